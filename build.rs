@@ -9,7 +9,11 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={watched}");
     }
     let mut hasher = DefaultHasher::new();
-    for path in ["src", "Cargo.toml", "Cargo.lock"].map(Path::new).into_iter().filter(|path| path.exists()) {
+    for path in ["src", "Cargo.toml", "Cargo.lock"]
+        .map(Path::new)
+        .into_iter()
+        .filter(|path| path.exists())
+    {
         hash_tree(path, &mut hasher)?;
     }
     std::env::var("TARGET").ok().hash(&mut hasher);
@@ -22,7 +26,11 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()> {
         std::fs::read(path)?.hash(hasher);
         return Ok(());
     }
-    let mut children = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut children = std::fs::read_dir(path)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     children.sort();
-    children.iter().try_for_each(|child| hash_tree(child, hasher))
+    children
+        .iter()
+        .try_for_each(|child| hash_tree(child, hasher))
 }

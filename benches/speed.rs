@@ -97,18 +97,37 @@ impl Project {
     }
 
     fn write_law(&self, number: usize, stretch: f64, page: &str, sizes: &[(&str, usize)]) {
-        let sizes = [sizes, &[("NUMBER", number), ("BOBS", 5), ("STEPS", 6000), ("EVERY", 1), ("CASES", 200)]].concat();
+        let sizes = [
+            sizes,
+            &[
+                ("NUMBER", number),
+                ("BOBS", 5),
+                ("STEPS", 6000),
+                ("EVERY", 1),
+                ("CASES", 200),
+            ],
+        ]
+        .concat();
         for (extension, text) in [("trait", LAW.to_owned()), ("md", format!("{SWING}{page}"))] {
             let text = text.replace("STRETCH", &format!("{stretch:?}"));
-            self.write(&format!("laws/shelf{}/rod{number}.{extension}", number / 50), &text, &sizes);
+            self.write(
+                &format!("laws/shelf{}/rod{number}.{extension}", number / 50),
+                &text,
+                &sizes,
+            );
         }
     }
 
     fn write(&self, path: &str, text: &str, sizes: &[(&str, usize)]) {
         let path = self.0.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, sizes.iter().fold(text.to_owned(), |text, (name, size)| text.replace(name, &size.to_string())))
-            .unwrap();
+        fs::write(
+            path,
+            sizes.iter().fold(text.to_owned(), |text, (name, size)| {
+                text.replace(name, &size.to_string())
+            }),
+        )
+        .unwrap();
     }
 
     fn run(&self, arguments: &[&str]) -> Cost {
@@ -128,21 +147,38 @@ impl Project {
             std::thread::sleep(Duration::from_millis(2));
         };
         assert!(status.success(), "docsite {arguments:?} failed");
-        Cost { seconds: began.elapsed().as_secs_f64(), mebibytes }
+        Cost {
+            seconds: began.elapsed().as_secs_f64(),
+            mebibytes,
+        }
     }
 
     fn best(&self, arguments: &[&str]) -> Cost {
-        (0..3).map(|_| self.run(arguments)).min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap()
+        (0..3)
+            .map(|_| self.run(arguments))
+            .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+            .unwrap()
     }
 
     fn page_bytes(&self) -> u64 {
-        self.0.path().join("site/shelf0/rod7/index.html").metadata().unwrap().len()
+        self.0
+            .path()
+            .join("site/shelf0/rod7/index.html")
+            .metadata()
+            .unwrap()
+            .len()
     }
 }
 
 fn peak_memory(process: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    let kibibytes: f64 = status
+        .split_once("VmHWM:")?
+        .1
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()?;
     Some(kibibytes / 1024.0)
 }
 
@@ -167,51 +203,94 @@ fn compare(what: &str, first: Cost, second: Cost) {
 /// The time of 20,000 steps is that of 20,010 less that of 10, which leaves compiling out.
 fn steps() {
     let stepping = |project: &dyn Fn(usize) -> Project| {
-        let [long, short] = [20_010, 10].map(|steps| project(steps).best(&["check", "--no-cache"]).seconds);
-        Cost { seconds: long - short, mebibytes: 0.0 }
+        let [long, short] =
+            [20_010, 10].map(|steps| project(steps).best(&["check", "--no-cache"]).seconds);
+        Cost {
+            seconds: long - short,
+            mebibytes: 0.0,
+        }
     };
-    let generated =
-        stepping(&|steps| Project::of_laws(1, LONG_RUN, &[("BOBS", 65_536), ("STEPS", steps), ("EVERY", steps)]));
+    let generated = stepping(&|steps| {
+        Project::of_laws(
+            1,
+            LONG_RUN,
+            &[("BOBS", 65_536), ("STEPS", steps), ("EVERY", steps)],
+        )
+    });
     let by_hand = stepping(&|steps| {
         let project = Project::new();
         project.write("laws/swing.wgsl", FUSED_BY_HAND, &[]);
-        project.write("laws/swing.md", FUSED_PAGE, &[("BOBS", 65_536), ("STEPS", steps)]);
+        project.write(
+            "laws/swing.md",
+            FUSED_PAGE,
+            &[("BOBS", 65_536), ("STEPS", steps)],
+        );
         project
     });
-    compare("65,536 bobs for 20,000 steps, generated against fused by hand", generated, by_hand);
+    compare(
+        "65,536 bobs for 20,000 steps, generated against fused by hand",
+        generated,
+        by_hand,
+    );
 }
 
 fn edit() {
     let project = Project::of_laws(20, PAGE, &[]);
     let cold = project.run(&["build"]);
     project.write_law(0, 1.0001, PAGE, &[]);
-    compare("20 laws, cold against one changed", cold, project.run(&["build"]));
+    compare(
+        "20 laws, cold against one changed",
+        cold,
+        project.run(&["build"]),
+    );
 }
 
 fn laws() {
     let large = Project::of_laws(1000, PAGE, &[]);
     // A machine's speed drifts, so ten small builds stand around the large one and take about as long in all.
     let smalls = [100; 10].map(|count| Project::of_laws(count, PAGE, &[]));
-    let mut costs: Vec<Cost> = smalls[..5].iter().map(|small| small.run(&["build"])).collect();
+    let mut costs: Vec<Cost> = smalls[..5]
+        .iter()
+        .map(|small| small.run(&["build"]))
+        .collect();
     let cold = large.run(&["build"]);
     costs.extend(smalls[5..].iter().map(|small| small.run(&["build"])));
     let mean = |part: fn(&Cost) -> f64| costs.iter().map(part).sum::<f64>() / costs.len() as f64;
-    let typical = Cost { seconds: mean(|cost| cost.seconds), mebibytes: mean(|cost| cost.mebibytes) };
+    let typical = Cost {
+        seconds: mean(|cost| cost.seconds),
+        mebibytes: mean(|cost| cost.mebibytes),
+    };
     compare("cold, 1,000 laws against 100", cold, typical);
     let small = &smalls[0];
-    compare("unchanged, 1,000 laws against 100", large.best(&["build"]), small.best(&["build"]));
-    println!("a page, among 1,000 laws against 100: {} bytes against {}", large.page_bytes(), small.page_bytes());
+    compare(
+        "unchanged, 1,000 laws against 100",
+        large.best(&["build"]),
+        small.best(&["build"]),
+    );
+    println!(
+        "a page, among 1,000 laws against 100: {} bytes against {}",
+        large.page_bytes(),
+        small.page_bytes()
+    );
 }
 
 fn cases() {
-    let [many, few] =
-        [1_000_000, 100_000].map(|cases| Project::of_laws(1, PAGE, &[("CASES", cases)]).best(&["check", "--no-cache"]));
+    let [many, few] = [1_000_000, 100_000]
+        .map(|cases| Project::of_laws(1, PAGE, &[("CASES", cases)]).best(&["check", "--no-cache"]));
     compare("a million cases against 100,000", many, few);
 }
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    for (name, part) in [("steps", steps as fn()), ("edit", edit), ("cases", cases), ("laws", laws)] {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    for (name, part) in [
+        ("steps", steps as fn()),
+        ("edit", edit),
+        ("cases", cases),
+        ("laws", laws),
+    ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             part();
         }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 /// Names a file of a [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct FileId(pub u32);
 
 /// A range of bytes in one file.
@@ -20,12 +22,19 @@ pub struct Span {
 
 impl Span {
     pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Self { file, start: range.start as u32, end: range.end as u32 }
+        Self {
+            file,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Self {
-        Self { end: last.end.max(self.end), ..self }
+        Self {
+            end: last.end.max(self.end),
+            ..self
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -68,7 +77,10 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, path: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push(Arc::new(Source { path: path.into(), text: text.into() }));
+        self.files.push(Arc::new(Source {
+            path: path.into(),
+            text: text.into(),
+        }));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -77,7 +89,10 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        self.get(span.file).text.get(span.range()).unwrap_or_default()
+        self.get(span.file)
+            .text
+            .get(span.range())
+            .unwrap_or_default()
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {
@@ -113,11 +128,20 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         let (span, message) = (span.into(), message.into());
-        Self { span, severity: Severity::Error, message, related: Vec::new(), hints: Vec::new() }
+        Self {
+            span,
+            severity: Severity::Error,
+            message,
+            related: Vec::new(),
+            hints: Vec::new(),
+        }
     }
 
     pub fn warning(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(span, message)
+        }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -147,12 +171,21 @@ impl Diagnostic {
 /// The name among `known` that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let length = written.chars().count();
-    let allowed = if length < 2 { 0 } else { (length / 3).clamp(1, 4) };
+    let allowed = if length < 2 {
+        0
+    } else {
+        (length / 3).clamp(1, 4)
+    };
     let folded = written.to_lowercase();
     known
         .into_iter()
         .filter(|name| *name != written && name.chars().count().abs_diff(length) <= allowed)
-        .map(|name| (strsim::damerau_levenshtein(&folded, &name.to_lowercase()), name))
+        .map(|name| {
+            (
+                strsim::damerau_levenshtein(&folded, &name.to_lowercase()),
+                name,
+            )
+        })
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, name)| name)

@@ -11,7 +11,11 @@ use crate::{project, site, syntax};
 
 fn on_large_stack(work: impl FnOnce() + Send) {
     static POOL: std::sync::LazyLock<rayon::ThreadPool> = std::sync::LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(proof::STACK_BYTES).build().unwrap()
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .stack_size(proof::STACK_BYTES)
+            .build()
+            .unwrap()
     });
     POOL.install(work);
 }
@@ -29,18 +33,29 @@ fn compile(text: &str) -> Vec<std::sync::Arc<Function>> {
     let mut checker = Checker::new(vec![&library]);
     checker.module(&module, 0);
     let declarations = Checker::declarations(&module, 0);
-    let mut functions: Vec<_> =
-        declarations.iter().filter_map(|declaration| checker.standalone(declaration)?.ok()).collect();
+    let mut functions: Vec<_> = declarations
+        .iter()
+        .filter_map(|declaration| checker.standalone(declaration)?.ok())
+        .collect();
     let declared = functions.len();
     functions.retain(|function| !function.facts.broken);
     diagnostics.append(&mut checker.diagnostics);
-    assert!(functions.len() == declared || diagnostics.iter().any(Diagnostic::is_error), "a mistake went unreported");
+    assert!(
+        functions.len() == declared || diagnostics.iter().any(Diagnostic::is_error),
+        "a mistake went unreported"
+    );
     for span in diagnostics.iter().filter_map(|diagnostic| diagnostic.span) {
-        assert!(text.get(span.range()).is_some(), "{span:?} is not a place in the text");
+        assert!(
+            text.get(span.range()).is_some(),
+            "{span:?} is not a place in the text"
+        );
     }
     assert_valid(&codegen::export(&functions));
     if let Ok(live) = checker.live_program(&module) {
-        for (effort, avoids_indexing) in [(codegen::Effort::Usual, false), (codegen::Effort::Dispatched, true)] {
+        for (effort, avoids_indexing) in [
+            (codegen::Effort::Usual, false),
+            (codegen::Effort::Dispatched, true),
+        ] {
             let (program, recorded) = (&live.program, &live.sampled());
             let request = codegen::Request {
                 program,
@@ -50,7 +65,9 @@ fn compile(text: &str) -> Vec<std::sync::Arc<Function>> {
                 effort,
                 avoids_indexing,
             };
-            codegen::compile(&request).iter().for_each(|compiled| assert_valid(&compiled.plan.wgsl));
+            codegen::compile(&request)
+                .iter()
+                .for_each(|compiled| assert_valid(&compiled.plan.wgsl));
         }
     }
     functions
@@ -63,10 +80,16 @@ pub fn law(text: &str) {
 /// Any unit that is accepted must be shown in a form that is read back as the same.
 pub fn unit(text: &str) {
     on_large_stack(|| {
-        compile(&format!("namespace a; auto f(float x) {{ return x * 2 {text}; }}"));
+        compile(&format!(
+            "namespace a; auto f(float x) {{ return x * 2 {text}; }}"
+        ));
         let dimension = |unit: &str| {
-            let functions = compile(&format!("namespace a; auto f(float<{unit}> x) {{ return x; }}"));
-            functions.first().map(|function| function.result.dimension())
+            let functions = compile(&format!(
+                "namespace a; auto f(float<{unit}> x) {{ return x; }}"
+            ));
+            functions
+                .first()
+                .map(|function| function.result.dimension())
         };
         if let Some(read) = dimension(text).filter(|read| !read.is_plain()) {
             assert_eq!(dimension(&read.to_string()), Some(read));
@@ -83,21 +106,43 @@ impl Progress for Silent {
 
 /// Loads, proves on the interpreter and renders a page, as a live page if it has widgets.
 pub fn page(bytes: &[u8]) {
-    static ROOT: std::sync::LazyLock<tempfile::TempDir> = std::sync::LazyLock::new(|| tempfile::tempdir().unwrap());
+    static ROOT: std::sync::LazyLock<tempfile::TempDir> =
+        std::sync::LazyLock::new(|| tempfile::tempdir().unwrap());
     let is_live = String::from_utf8_lossy(bytes).contains("lusine.widget");
-    let path = ROOT.path().join(if is_live { "laws/page.live.md" } else { "laws/page.md" });
+    let path = ROOT.path().join(if is_live {
+        "laws/page.live.md"
+    } else {
+        "laws/page.md"
+    });
     std::fs::create_dir_all(ROOT.path().join("laws")).unwrap();
     std::fs::write(ROOT.path().join("docsite.json"), "{}").unwrap();
     std::fs::write(&path, bytes).unwrap();
     on_large_stack(|| {
         let loaded = project::load(project::configure(ROOT.path()));
         let timeout = Duration::from_millis(20);
-        let options =
-            proof::Options { seed: 0, timeout, use_cache: false, filters: Vec::new(), shard: None, mutate: false };
-        let outcome = proof::prove(&loaded.project, &options, &Engine::new("interpreter", true), &Silent);
+        let options = proof::Options {
+            seed: 0,
+            timeout,
+            use_cache: false,
+            filters: Vec::new(),
+            shard: None,
+            mutate: false,
+        };
+        let outcome = proof::prove(
+            &loaded.project,
+            &options,
+            &Engine::new("interpreter", true),
+            &Silent,
+        );
         let proofs = || outcome.pages.iter().flat_map(|page| &page.proofs);
-        proofs().flat_map(|proof| &proof.listings).for_each(|listing| assert_valid(&listing.wgsl));
-        let is_explained = loaded.diagnostics.iter().chain(&outcome.diagnostics).any(Diagnostic::is_error);
+        proofs()
+            .flat_map(|proof| &proof.listings)
+            .for_each(|listing| assert_valid(&listing.wgsl));
+        let is_explained = loaded
+            .diagnostics
+            .iter()
+            .chain(&outcome.diagnostics)
+            .any(Diagnostic::is_error);
         assert!(
             is_explained || proofs().all(|proof| proof.status != proof::Status::Error),
             "a mistake went unreported"

@@ -7,9 +7,16 @@ use crate::syntax::ast::{self, Argument, ExprKind};
 
 impl Checker<'_> {
     /// For callees whose parameters have no names.
-    pub(super) fn positional<'e>(&mut self, callee: &str, arguments: &'e [Argument]) -> Checked<Vec<Operand<'e>>> {
+    pub(super) fn positional<'e>(
+        &mut self,
+        callee: &str,
+        arguments: &'e [Argument],
+    ) -> Checked<Vec<Operand<'e>>> {
         self.each(arguments, |checker, argument| match &argument.name {
-            Some(name) => checker.error(name.span, format!("{callee} takes its arguments in order, without names")),
+            Some(name) => checker.error(
+                name.span,
+                format!("{callee} takes its arguments in order, without names"),
+            ),
             None => checker.operand(&argument.value),
         })
     }
@@ -23,12 +30,22 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Vec<&'e ast::Expr>> {
         let matched = self.partly_matched(callee, parameters, arguments)?;
-        let missing: Vec<&str> =
-            parameters.iter().zip(&matched).filter(|(_, given)| given.is_none()).map(|(name, _)| *name).collect();
+        let missing: Vec<&str> = parameters
+            .iter()
+            .zip(&matched)
+            .filter(|(_, given)| given.is_none())
+            .map(|(name, _)| *name)
+            .collect();
         if !missing.is_empty() {
-            let error =
-                Diagnostic::error(span, format!("this call of `{callee}` gives nothing for {}", listed(missing)));
-            return self.fail(error.hint(format!("it takes {}", listed(parameters.iter().copied()))));
+            let error = Diagnostic::error(
+                span,
+                format!(
+                    "this call of `{callee}` gives nothing for {}",
+                    listed(missing)
+                ),
+            );
+            return self
+                .fail(error.hint(format!("it takes {}", listed(parameters.iter().copied()))));
         }
         Ok(matched.into_iter().flatten().collect())
     }
@@ -41,17 +58,21 @@ impl Checker<'_> {
         arguments: &'e [Argument],
     ) -> Checked<Vec<Option<&'e ast::Expr>>> {
         let mut matched = vec![None; parameters.len()];
-        let named = arguments.iter().filter_map(|argument| Some((argument.name.as_ref()?, &argument.value)));
+        let named = arguments
+            .iter()
+            .filter_map(|argument| Some((argument.name.as_ref()?, &argument.value)));
         self.each(named, |checker, (name, value)| {
             let written = name.text();
             let Some(position) = parameters.iter().position(|known| *known == written) else {
                 let hint = match nearest(&written, parameters.iter().copied()) {
                     Some(near) => Some(format!("did you mean `{near}`?")),
-                    None => {
-                        (!parameters.is_empty()).then(|| format!("it takes {}", listed(parameters.iter().copied())))
-                    }
+                    None => (!parameters.is_empty())
+                        .then(|| format!("it takes {}", listed(parameters.iter().copied()))),
                 };
-                let error = Diagnostic::error(name.span, format!("`{callee}` takes nothing named `{written}`"));
+                let error = Diagnostic::error(
+                    name.span,
+                    format!("`{callee}` takes nothing named `{written}`"),
+                );
                 return checker.fail(error.maybe_hint(hint));
             };
             match matched[position].replace(value) {
@@ -64,7 +85,10 @@ impl Checker<'_> {
                 let takes = counted(parameters.len(), "argument");
                 return self.error(
                     argument.value.span,
-                    format!("`{callee}` takes {takes}, but this gives {}", arguments.len()),
+                    format!(
+                        "`{callee}` takes {takes}, but this gives {}",
+                        arguments.len()
+                    ),
                 );
             };
             *free = Some(&argument.value);

@@ -36,20 +36,29 @@ pub enum Passed<'e> {
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, path: &Path, arguments: &[Argument], span: Span) -> Checked<Expr> {
+    pub(super) fn call(
+        &mut self,
+        path: &Path,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<Expr> {
         if let Some(declaration) = self.declaration(Class::Callable, &path.names) {
             return self.call_declared(&declaration, arguments, span);
         }
         if let Some(candidates) = self.foreign(path) {
             return self.call_foreign(path, candidates, arguments, span);
         }
-        let Some(name) = path.single() else { return self.unknown(Class::Callable, path) };
+        let Some(name) = path.single() else {
+            return self.unknown(Class::Callable, path);
+        };
         if let Some(reduction) = reductions::named(&name.text, arguments) {
             return self.reduction(&name.text, reduction, arguments, None, span);
         }
         match &*name.text {
             "derivative" => self.derivative(arguments, span),
-            "index" | "size" | "position" | "spacing" => self.about_rows(&name.text, arguments, span),
+            "index" | "size" | "position" | "spacing" => {
+                self.about_rows(&name.text, arguments, span)
+            }
             known if builtins::is_builtin(known) => self.builtin(known, arguments, span),
             form if self.frame.context == Context::Proof && script::FORMS.contains(&form) => {
                 self.form(form, arguments, span)
@@ -61,7 +70,12 @@ impl Checker<'_> {
         }
     }
 
-    fn call_declared(&mut self, declaration: &Declaration, arguments: &[Argument], span: Span) -> Checked<Expr> {
+    fn call_declared(
+        &mut self,
+        declaration: &Declaration,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<Expr> {
         if matches!(declaration.item.kind, ItemKind::Struct(_)) {
             let ty = self.structure(declaration, span)?;
             return self.struct_value(&ty, arguments, span);
@@ -71,75 +85,153 @@ impl Checker<'_> {
     }
 
     /// A struct with some fields given and the rest at their defaults.
-    pub(super) fn struct_value(&mut self, ty: &Type, arguments: &[Argument], span: Span) -> Checked<Expr> {
-        let Type::Record(record) = ty else { return Ok(Expr::zero(ty)) };
+    pub(super) fn struct_value(
+        &mut self,
+        ty: &Type,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<Expr> {
+        let Type::Record(record) = ty else {
+            return Ok(Expr::zero(ty));
+        };
         let names: Vec<&str> = record.fields.iter().map(|field| &*field.name).collect();
         let given = self.partly_matched(&ty.to_string(), &names, arguments)?;
         let defaults = Expr::constant(ty.clone(), ty.default(), span);
-        let parts = self.each(given.into_iter().enumerate(), |checker, (index, given)| match given {
-            Some(value) => checker.expr_as(value, &ty.part(index), &format!("the field `{}`", names[index])),
-            None => Ok(defaults.clone().part(index)),
-        })?;
+        let parts = self.each(
+            given.into_iter().enumerate(),
+            |checker, (index, given)| match given {
+                Some(value) => checker.expr_as(
+                    value,
+                    &ty.part(index),
+                    &format!("the field `{}`", names[index]),
+                ),
+                None => Ok(defaults.clone().part(index)),
+            },
+        )?;
         Ok(Expr::compose(ty.clone(), parts))
     }
 
-    fn prepare(&mut self, declaration: &Declaration, arguments: &[Argument], span: Span) -> Checked<Prepared> {
+    fn prepare(
+        &mut self,
+        declaration: &Declaration,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<Prepared> {
         let name = &declaration.item.name.text;
-        let ItemKind::Function(syntax @ ast::Function { result: Some(_), .. }) = &declaration.item.kind else {
-            let error = Diagnostic::error(span, format!("`{name}` is a procedure, and gives no value"));
-            return self
-                .fail(error.hint("another procedure calls it as a statement; a proof starts a program with `run`"));
+        let ItemKind::Function(
+            syntax @ ast::Function {
+                result: Some(_), ..
+            },
+        ) = &declaration.item.kind
+        else {
+            let error =
+                Diagnostic::error(span, format!("`{name}` is a procedure, and gives no value"));
+            return self.fail(error.hint(
+                "another procedure calls it as a statement; a proof starts a program with `run`",
+            ));
         };
         let is_host = declaration.home.in_proof.is_some();
         if !is_host && self.frame.home.in_proof.is_some() && self.frame.context != Context::Proof {
-            let error = Diagnostic::error(span, format!("a function of a proof cell cannot call `{name}`"));
-            return self
-                .fail(error.hint("it is an independent reference: call the law in the proof, and pass the result"));
+            let error = Diagnostic::error(
+                span,
+                format!("a function of a proof cell cannot call `{name}`"),
+            );
+            return self.fail(error.hint(
+                "it is an independent reference: call the law in the proof, and pass the result",
+            ));
         }
-        let names: Vec<&str> = syntax.parameters.iter().map(|parameter| &*parameter.name.text).collect();
+        let names: Vec<&str> = syntax
+            .parameters
+            .iter()
+            .map(|parameter| &*parameter.name.text)
+            .collect();
         let matched = self.matched(name, &names, arguments, span)?;
-        let passed = self.each(syntax.parameters.iter().zip(matched), |checker, (parameter, argument)| {
-            checker.pass(parameter, argument, is_host)
-        })?;
+        let passed = self.each(
+            syntax.parameters.iter().zip(matched),
+            |checker, (parameter, argument)| checker.pass(parameter, argument, is_host),
+        )?;
         let mut instance = self.infer(declaration, syntax, &passed, span)?;
         let types = self.parameter_types(&instance, syntax)?;
         let mut parts = Parts::default();
         let fitted = syntax.parameters.iter().zip(passed).zip(types);
-        instance.given =
-            self.each(fitted, |checker, ((parameter, passed), ty)| checker.give(parameter, passed, ty, &mut parts))?;
+        instance.given = self.each(fitted, |checker, ((parameter, passed), ty)| {
+            checker.give(parameter, passed, ty, &mut parts)
+        })?;
         self.finish_preparing(instance, parts, span)
     }
 
-    fn finish_preparing(&mut self, instance: Instance, parts: Parts, span: Span) -> Checked<Prepared> {
+    fn finish_preparing(
+        &mut self,
+        instance: Instance,
+        parts: Parts,
+        span: Span,
+    ) -> Checked<Prepared> {
         let function = self.instantiate(&instance, span)?;
-        let Parts { statements, arguments, places, columns, spelled } = parts;
+        let Parts {
+            statements,
+            arguments,
+            places,
+            columns,
+            spelled,
+        } = parts;
         let spelled = format!("{}({})", function.name, spelled.join(", "));
         let is_host = instance.declaration.home.in_proof.is_some();
-        Ok(Prepared { function, statements, arguments, places, columns, spelled, is_host })
+        Ok(Prepared {
+            function,
+            statements,
+            arguments,
+            places,
+            columns,
+            spelled,
+            is_host,
+        })
     }
 
-    fn pass<'e>(&mut self, parameter: &Parameter, argument: &'e ast::Expr, to_host: bool) -> Checked<Passed<'e>> {
+    fn pass<'e>(
+        &mut self,
+        parameter: &Parameter,
+        argument: &'e ast::Expr,
+        to_host: bool,
+    ) -> Checked<Passed<'e>> {
         let name = &parameter.name.text;
         match (&parameter.ty.kind, self.frame.context) {
-            (TypeKind::Function, _) => self.function_argument(name, argument, to_host).map(Passed::Function),
-            (TypeKind::Table(_), Context::Proof) => {
-                self.unguarded(|checker| checker.operand(argument)).map(Passed::Value)
-            }
+            (TypeKind::Function, _) => self
+                .function_argument(name, argument, to_host)
+                .map(Passed::Function),
+            (TypeKind::Table(_), Context::Proof) => self
+                .unguarded(|checker| checker.operand(argument))
+                .map(Passed::Value),
             (TypeKind::Lattice(..), Context::Proof) => {
                 let error = Diagnostic::error(
                     argument.span,
-                    format!("`{name}` is a `lattice` parameter, so this function runs only inside a program"),
+                    format!(
+                        "`{name}` is a `lattice` parameter, so this function runs only inside a program"
+                    ),
                 );
                 self.fail(error.hint("bind it over a lattice in a `program` cell, and `run` that"))
             }
             (TypeKind::Lattice(..), _) => {
                 if let Some(around) = self.neighbourhood_named(argument) {
-                    return Ok(Passed::Around(around.column.at(argument.span).into(), around.lattice, around.own_row));
+                    return Ok(Passed::Around(
+                        around.column.at(argument.span).into(),
+                        around.lattice,
+                        around.own_row,
+                    ));
                 }
                 let column = self.operand(argument)?;
-                match self.collection_of(&[&column.value], argument.span)?.and_then(|id| self.lattice(id)) {
-                    Some(lattice) => Ok(Passed::Around(column, lattice.clone(), current_row(lattice.collection))),
-                    None => self.error(argument.span, format!("`{name}` takes a column of a lattice")),
+                match self
+                    .collection_of(&[&column.value], argument.span)?
+                    .and_then(|id| self.lattice(id))
+                {
+                    Some(lattice) => Ok(Passed::Around(
+                        column,
+                        lattice.clone(),
+                        current_row(lattice.collection),
+                    )),
+                    None => self.error(
+                        argument.span,
+                        format!("`{name}` takes a column of a lattice"),
+                    ),
                 }
             }
             _ => self.operand(argument).map(Passed::Value),
@@ -153,12 +245,18 @@ impl Checker<'_> {
         to_host: bool,
     ) -> Checked<Declaration> {
         let not_a_function = format!("`{parameter}` takes the name of a declared function");
-        let ExprKind::Path(path) = &argument.kind else { return self.error(argument.span, not_a_function) };
+        let ExprKind::Path(path) = &argument.kind else {
+            return self.error(argument.span, not_a_function);
+        };
         let found = self.declaration(Class::Callable, &path.names);
-        let Some(declaration) = found.or_else(|| self.page_declaration(Class::Callable, path.single()?)) else {
+        let Some(declaration) =
+            found.or_else(|| self.page_declaration(Class::Callable, path.single()?))
+        else {
             let written = path.text();
             if builtins::is_builtin(&written) {
-                let hint = format!("wrap the built-in one: `auto own_{written}(auto x) {{ return {written}(x); }}`");
+                let hint = format!(
+                    "wrap the built-in one: `auto own_{written}(auto x) {{ return {written}(x); }}`"
+                );
                 return self.fail(Diagnostic::error(path.span, not_a_function).hint(hint));
             }
             return if self.names_a_value(&written) {
@@ -171,15 +269,23 @@ impl Checker<'_> {
             return self.error(path.span, not_a_function);
         }
         if declaration.home.in_proof.is_some() && !to_host {
-            let error =
-                Diagnostic::error(path.span, "a law runs on the GPU, so it cannot take a function of a `proof` cell");
+            let error = Diagnostic::error(
+                path.span,
+                "a law runs on the GPU, so it cannot take a function of a `proof` cell",
+            );
             return self.fail(error.hint("declare the function in a `program` cell"));
         }
         Ok(declaration)
     }
 
     /// Fits an argument to its parameter's type, which is `None` for `auto` and `function`.
-    fn give(&mut self, parameter: &Parameter, passed: Passed, ty: Option<Type>, parts: &mut Parts) -> Checked<Given> {
+    fn give(
+        &mut self,
+        parameter: &Parameter,
+        passed: Passed,
+        ty: Option<Type>,
+        parts: &mut Parts,
+    ) -> Checked<Given> {
         let name = &parameter.name.text;
         parts.places.push(None);
         let (operand, around) = match passed {
@@ -194,11 +300,25 @@ impl Checker<'_> {
             Some(ty) => self.coerce(operand, &ty, &format!("the argument `{name}`"))?,
             None => operand.value,
         };
-        let (element, span, is_table) = (value.ty.clone(), value.span, matches!(parameter.ty.kind, TypeKind::Table(_)));
+        let (element, span, is_table) = (
+            value.ty.clone(),
+            value.span,
+            matches!(parameter.ty.kind, TypeKind::Table(_)),
+        );
         if self.frame.context == Context::Proof {
-            let table = is_table.then(|| parts.columns.iter().filter(|column| column.2.is_some()).count());
+            let table = is_table.then(|| {
+                parts
+                    .columns
+                    .iter()
+                    .filter(|column| column.2.is_some())
+                    .count()
+            });
             parts.columns.push((name.clone(), value.clone(), table));
-            parts.spelled.push(if is_table { format!("{name}_rows.{name}") } else { format!("items.{name}") });
+            parts.spelled.push(if is_table {
+                format!("{name}_rows.{name}")
+            } else {
+                format!("items.{name}")
+            });
             if let Some(collection) = table {
                 return Ok(Given::Table(View {
                     collection,
@@ -214,11 +334,16 @@ impl Checker<'_> {
             return Ok(Given::Value(element));
         }
         let Some(collection) = self.collection_of(&[&value], span)? else {
-            return self.error(span, format!("`{name}` takes a whole column, but this is one value"));
+            return self.error(
+                span,
+                format!("`{name}` takes a whole column, but this is one value"),
+            );
         };
         let (view, captured) = self.view(value, collection, &mut parts.statements);
         parts.arguments.extend(captured);
-        let Some((lattice, own_row)) = around else { return Ok(Given::Table(view)) };
+        let Some((lattice, own_row)) = around else {
+            return Ok(Given::Table(view));
+        };
         parts.arguments.push(own_row);
         Ok(Given::Around(view, lattice))
     }
@@ -227,35 +352,59 @@ impl Checker<'_> {
         let facts = &prepared.function.facts;
         self.frame.known.broken |= facts.broken;
         match (self.frame.context, facts.paired.first()) {
-            (Context::Procedure, Some(&(first, second))) => self.two_collections(first, second, span),
-            (Context::Proof, _) if !prepared.is_host || prepared.columns.len() > prepared.arguments.len() => {
+            (Context::Procedure, Some(&(first, second))) => {
+                self.two_collections(first, second, span)
+            }
+            (Context::Proof, _)
+                if !prepared.is_host || prepared.columns.len() > prepared.arguments.len() =>
+            {
                 self.call_over_cases(prepared, span)
             }
-            _ => Ok(Expr::block(prepared.statements, Expr::call(prepared.function, prepared.arguments, span))),
+            _ => Ok(Expr::block(
+                prepared.statements,
+                Expr::call(prepared.function, prepared.arguments, span),
+            )),
         }
     }
 
     /// `derivative(f(a, b), p)`.
     fn derivative(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
         let given = self.matched("derivative", &["call", "parameter"], arguments, span)?;
-        let not_a_call = Diagnostic::error(given[0].span, "`derivative` takes a call of a declared Trait function")
-            .hint("put the expression in a function, and write `derivative(f(x), x)`");
-        let ExprKind::Call(path, inner) = &given[0].kind else { return self.fail(not_a_call) };
-        let found = self.declaration(Class::Callable, &path.names);
-        let Some(declaration) = found.or_else(|| self.page_declaration(Class::Callable, path.single()?)) else {
-            let is_known = builtins::is_builtin(&path.text()) || self.foreign(path).is_some();
-            return if is_known { self.fail(not_a_call) } else { self.unknown(Class::Callable, path) };
+        let not_a_call = Diagnostic::error(
+            given[0].span,
+            "`derivative` takes a call of a declared Trait function",
+        )
+        .hint("put the expression in a function, and write `derivative(f(x), x)`");
+        let ExprKind::Call(path, inner) = &given[0].kind else {
+            return self.fail(not_a_call);
         };
-        let ItemKind::Function(syntax) = &declaration.item.kind else { return self.fail(not_a_call) };
+        let found = self.declaration(Class::Callable, &path.names);
+        let Some(declaration) =
+            found.or_else(|| self.page_declaration(Class::Callable, path.single()?))
+        else {
+            let is_known = builtins::is_builtin(&path.text()) || self.foreign(path).is_some();
+            return if is_known {
+                self.fail(not_a_call)
+            } else {
+                self.unknown(Class::Callable, path)
+            };
+        };
+        let ItemKind::Function(syntax) = &declaration.item.kind else {
+            return self.fail(not_a_call);
+        };
         let mut prepared = self.prepare(&declaration, inner, given[0].span)?;
         let parameter = self.varied_parameter(&declaration, syntax, inner, given[1])?;
         let name = &syntax.parameters[parameter].name.text;
-        let is_floats = |ty: &Type| matches!(ty.element(), Type::Float(_)) && !matches!(ty, Type::Matrix(..));
-        let place = prepared.places[parameter].filter(|place| is_floats(&prepared.arguments[*place].ty));
+        let is_floats =
+            |ty: &Type| matches!(ty.element(), Type::Float(_)) && !matches!(ty, Type::Matrix(..));
+        let place =
+            prepared.places[parameter].filter(|place| is_floats(&prepared.arguments[*place].ty));
         let Some(place) = place else {
             return self.error(
                 given[1].span,
-                format!("a derivative is by a float or a vector of floats, and `{name}` is neither"),
+                format!(
+                    "a derivative is by a float or a vector of floats, and `{name}` is neither"
+                ),
             );
         };
         let (input, output) = (&prepared.arguments[place].ty, &prepared.function.result);
@@ -267,7 +416,9 @@ impl Checker<'_> {
         }
         let element = self.unit_of(output, input, -1, span)?;
         let ty = match (output, input) {
-            (Type::Vector(_, rows), Type::Vector(_, columns)) => Type::Matrix(Arc::new(element), *rows, *columns),
+            (Type::Vector(_, rows), Type::Vector(_, columns)) => {
+                Type::Matrix(Arc::new(element), *rows, *columns)
+            }
             (Type::Vector(..), _) => output.with_element(element),
             _ => input.with_element(element),
         };
@@ -289,11 +440,18 @@ impl Checker<'_> {
         by: &ast::Expr,
     ) -> Checked<usize> {
         let callee = &declaration.item.name.text;
-        let names: Vec<&str> = syntax.parameters.iter().map(|parameter| &*parameter.name.text).collect();
+        let names: Vec<&str> = syntax
+            .parameters
+            .iter()
+            .map(|parameter| &*parameter.name.text)
+            .collect();
         let matched = self.matched(callee, &names, arguments, by.span)?;
         let written = by.as_name().map_or("", |name| &name.text);
         let is_reading = |index: &usize| {
-            names[*index] == written || matched[*index].as_name().is_some_and(|name| *name.text == *written)
+            names[*index] == written
+                || matched[*index]
+                    .as_name()
+                    .is_some_and(|name| *name.text == *written)
         };
         match (0..names.len()).filter(is_reading).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
@@ -303,8 +461,9 @@ impl Checker<'_> {
                     names[first], names[second]
                 );
                 self.fail(
-                    Diagnostic::error(by.span, message)
-                        .hint("bind the argument to a variable with a name of its own, and name that"),
+                    Diagnostic::error(by.span, message).hint(
+                        "bind the argument to a variable with a name of its own, and name that",
+                    ),
                 )
             }
             [] => {

@@ -24,7 +24,10 @@ impl Operand<'_> {
 
 impl From<Expr> for Operand<'_> {
     fn from(value: Expr) -> Self {
-        Self { value, syntax: None }
+        Self {
+            value,
+            syntax: None,
+        }
     }
 }
 
@@ -41,11 +44,13 @@ fn is_bare_zero(expr: &ast::Expr) -> bool {
 
 /// The type that several values should share: not a bare zero's, nor an integer's if there is a float.
 pub fn common_type<'t>(candidates: impl IntoIterator<Item = (&'t Type, bool)>) -> Option<&'t Type> {
-    let ranked = candidates.into_iter().min_by_key(|(ty, is_bare_zero)| match (ty.is_integral(), is_bare_zero) {
-        (false, false) => 0,
-        (false, true) => 1,
-        (true, false) => 2,
-        (true, true) => 3,
+    let ranked = candidates.into_iter().min_by_key(|(ty, is_bare_zero)| {
+        match (ty.is_integral(), is_bare_zero) {
+            (false, false) => 0,
+            (false, true) => 1,
+            (true, false) => 2,
+            (true, true) => 3,
+        }
     });
     ranked.map(|(ty, _)| ty)
 }
@@ -56,16 +61,28 @@ pub fn as_floats(value: Expr) -> Expr {
         return value;
     }
     let ty = value.ty.with_element(Type::plain());
-    if value.as_constant().is_some() { value.typed(ty) } else { Expr::apply(Op::ToFloat, vec![value], ty) }
+    if value.as_constant().is_some() {
+        value.typed(ty)
+    } else {
+        Expr::apply(Op::ToFloat, vec![value], ty)
+    }
 }
 
 impl Checker<'_> {
     pub(super) fn operand<'e>(&mut self, expr: &'e ast::Expr) -> Checked<Operand<'e>> {
-        Ok(Operand { value: self.expr(expr)?, syntax: Some(expr) })
+        Ok(Operand {
+            value: self.expr(expr)?,
+            syntax: Some(expr),
+        })
     }
 
     /// `place` finishes the sentence "… must be".
-    pub(super) fn expr_as(&mut self, expr: &ast::Expr, wanted: &Type, place: &str) -> Checked<Expr> {
+    pub(super) fn expr_as(
+        &mut self,
+        expr: &ast::Expr,
+        wanted: &Type,
+        place: &str,
+    ) -> Checked<Expr> {
         let operand = self.operand(expr)?;
         self.coerce(operand, wanted, place)
     }
@@ -73,8 +90,16 @@ impl Checker<'_> {
     pub(super) fn coerce(&mut self, operand: Operand, wanted: &Type, place: &str) -> Checked<Expr> {
         self.fit(operand, wanted).or_else(|found| {
             let (wanted_text, found_text) = describe(wanted, &found.ty);
-            let verb = if wanted_text.starts_with("in ") { "be" } else { "be of type" };
-            let verb = if wanted_text.starts_with("a plain") { "be" } else { verb };
+            let verb = if wanted_text.starts_with("in ") {
+                "be"
+            } else {
+                "be of type"
+            };
+            let verb = if wanted_text.starts_with("a plain") {
+                "be"
+            } else {
+                verb
+            };
             let message = format!("{place} must {verb} {wanted_text}, but this is {found_text}");
             self.fail(Diagnostic::error(found.span, message).maybe_hint(remedy(wanted, &found.ty)))
         })
@@ -104,8 +129,12 @@ impl Checker<'_> {
     /// A tuple or an array that is written out adapts part by part, and a conditional arm by arm.
     fn fit_parts(&mut self, operand: &Operand, wanted: &Type) -> Option<Expr> {
         let parts: Vec<&ast::Expr> = match (&operand.syntax?.kind, wanted) {
-            (ExprKind::Tuple(parts), Type::Record(record)) if record.name.is_none() => parts.iter().collect(),
-            (ExprKind::Gather(_, parts), Type::Array(..)) if matches!(operand.ty(), Type::Array(..)) => {
+            (ExprKind::Tuple(parts), Type::Record(record)) if record.name.is_none() => {
+                parts.iter().collect()
+            }
+            (ExprKind::Gather(_, parts), Type::Array(..))
+                if matches!(operand.ty(), Type::Array(..)) =>
+            {
                 parts.iter().map(|part| &part.value).collect()
             }
             _ => return None,
@@ -118,35 +147,73 @@ impl Checker<'_> {
             _ => operand.value.clone().part(index),
         };
         let fitted = parts.into_iter().enumerate().map(|(index, syntax)| {
-            self.fit(Operand { value: part(index), syntax: Some(syntax) }, &wanted.part(index)).ok()
+            self.fit(
+                Operand {
+                    value: part(index),
+                    syntax: Some(syntax),
+                },
+                &wanted.part(index),
+            )
+            .ok()
         });
         Some(Expr::compose(wanted.clone(), fitted.collect::<Option<_>>()?).at(operand.value.span))
     }
 
     /// Gives all the operands one type. `what` finishes the sentence "… differ".
     pub(super) fn unify(&mut self, operands: Vec<Operand>, what: &str) -> Checked<Vec<Expr>> {
-        let shapes = common_type(operands.iter().map(|operand| (operand.ty(), operand.is_bare_zero())));
+        let shapes = common_type(
+            operands
+                .iter()
+                .map(|operand| (operand.ty(), operand.is_bare_zero())),
+        );
         let mut common = shapes.cloned().unwrap_or(Type::Integer);
         // A scalar zero fills any shape, so it must not be what sets the shape.
-        if let Some(shaped) = operands.iter().find(|operand| !operand.is_bare_zero() && operand.ty().is_integral()) {
-            let only_zeros_are_floats = operands.iter().all(|other| other.is_bare_zero() || other.ty().is_integral());
-            common = if only_zeros_are_floats { shaped.ty().with_element(common.element().clone()) } else { common };
+        if let Some(shaped) = operands
+            .iter()
+            .find(|operand| !operand.is_bare_zero() && operand.ty().is_integral())
+        {
+            let only_zeros_are_floats = operands
+                .iter()
+                .all(|other| other.is_bare_zero() || other.ty().is_integral());
+            common = if only_zeros_are_floats {
+                shaped.ty().with_element(common.element().clone())
+            } else {
+                common
+            };
         }
         // Written tuples and arrays may hold zeros, so the type that the others can take is not always the first.
         if !common.is_numeric() {
-            let takes_all =
-                |checker: &mut Self, ty: &Type| operands.iter().all(|other| checker.fit(other.clone(), ty).is_ok());
-            let candidate = operands.iter().take(2).map(Operand::ty).find(|ty| takes_all(self, ty));
+            let takes_all = |checker: &mut Self, ty: &Type| {
+                operands
+                    .iter()
+                    .all(|other| checker.fit(other.clone(), ty).is_ok())
+            };
+            let candidate = operands
+                .iter()
+                .take(2)
+                .map(Operand::ty)
+                .find(|ty| takes_all(self, ty));
             common = candidate.cloned().unwrap_or(common);
         }
         self.fit_all(operands, &common, |_| common.clone(), what)
     }
 
     /// Gives numbers and vectors one element type, each keeping its own shape.
-    pub(super) fn unify_elements(&mut self, operands: Vec<Operand>, what: &str) -> Checked<Vec<Expr>> {
-        let elements = operands.iter().map(|operand| (operand.ty().element(), operand.is_bare_zero()));
+    pub(super) fn unify_elements(
+        &mut self,
+        operands: Vec<Operand>,
+        what: &str,
+    ) -> Checked<Vec<Expr>> {
+        let elements = operands
+            .iter()
+            .map(|operand| (operand.ty().element(), operand.is_bare_zero()));
         let element = common_type(elements).cloned().unwrap_or(Type::Integer);
-        self.fit_all(operands, &element, |own| own.with_element(element.clone()), what)
+        self.fit_all(
+            operands,
+            &element,
+            |own| own.with_element(element.clone()),
+            what,
+        )
     }
 
     fn fit_all(
@@ -156,19 +223,33 @@ impl Checker<'_> {
         wanted: impl Fn(&Type) -> Type,
         what: &str,
     ) -> Checked<Vec<Expr>> {
-        let is_model = |operand: &&Operand| !operand.is_bare_zero() && wanted(operand.ty()).agrees(operand.ty());
-        let model = operands.iter().find(is_model).map(|operand| operand.value.span);
+        let is_model = |operand: &&Operand| {
+            !operand.is_bare_zero() && wanted(operand.ty()).agrees(operand.ty())
+        };
+        let model = operands
+            .iter()
+            .find(is_model)
+            .map(|operand| operand.value.span);
         let mut fitted = Vec::new();
         for operand in operands {
             let wanted = wanted(operand.ty());
             match self.fit(operand, &wanted) {
                 Ok(value) => fitted.push(value),
                 Err(found) => {
-                    let common = if wanted.same_shape(&found.ty) { &wanted } else { common };
+                    let common = if wanted.same_shape(&found.ty) {
+                        &wanted
+                    } else {
+                        common
+                    };
                     let (common_text, found_text) = describe(common, &found.ty);
-                    let message = format!("{what} differ: this is {found_text}, and the other is {common_text}");
-                    let mut error = Diagnostic::error(found.span, message).maybe_hint(remedy(common, &found.ty));
-                    error.related.extend(model.map(|span| (span, format!("this is {common_text}"))));
+                    let message = format!(
+                        "{what} differ: this is {found_text}, and the other is {common_text}"
+                    );
+                    let mut error = Diagnostic::error(found.span, message)
+                        .maybe_hint(remedy(common, &found.ty));
+                    error
+                        .related
+                        .extend(model.map(|span| (span, format!("this is {common_text}"))));
                     return self.fail(error);
                 }
             }
@@ -181,15 +262,24 @@ impl Checker<'_> {
         if value.ty.is_numeric() {
             return Ok(());
         }
-        let error = Diagnostic::error(value.span, format!("{user} takes numbers, but this is `{}`", value.ty));
-        self.fail(error.maybe_hint(matches!(value.ty, Type::Bool).then(|| "write `condition ? 1 : 0`".into())))
+        let error = Diagnostic::error(
+            value.span,
+            format!("{user} takes numbers, but this is `{}`", value.ty),
+        );
+        self.fail(
+            error.maybe_hint(
+                matches!(value.ty, Type::Bool).then(|| "write `condition ? 1 : 0`".into()),
+            ),
+        )
     }
 }
 
 /// Whether two types would agree if their units did.
 fn differ_only_in_unit(wanted: &Type, found: &Type) -> bool {
     match (wanted, found) {
-        (Type::Array(wanted, m), Type::Array(found, n)) => m == n && differ_only_in_unit(wanted, found),
+        (Type::Array(wanted, m), Type::Array(found, n)) => {
+            m == n && differ_only_in_unit(wanted, found)
+        }
         _ => wanted.same_shape(found) && !wanted.is_integral(),
     }
 }
@@ -211,10 +301,18 @@ fn remedy(wanted: &Type, found: &Type) -> Option<String> {
     if differ_only_in_unit(wanted, found) {
         // A name such as `Pa` for what is merely N/m over m would mislead.
         let ratio = wanted.dimension().times(found.dimension(), (-1).into())?;
-        let factor = if found.dimension().is_plain() { wanted.unit().text() } else { ratio.in_base_units() };
+        let factor = if found.dimension().is_plain() {
+            wanted.unit().text()
+        } else {
+            ratio.in_base_units()
+        };
         return Some(match factor.strip_prefix("1/") {
-            Some(divisor) => format!("a factor of `{factor}` is missing: divide this by something in `{divisor}`"),
-            None => format!("a factor of `{factor}` is missing: multiply this by something in `{factor}`"),
+            Some(divisor) => format!(
+                "a factor of `{factor}` is missing: divide this by something in `{divisor}`"
+            ),
+            None => format!(
+                "a factor of `{factor}` is missing: multiply this by something in `{factor}`"
+            ),
         });
     }
     match (wanted, found) {

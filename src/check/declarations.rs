@@ -17,15 +17,31 @@ const MOST_TURNS: u64 = 10_000_000;
 impl Checker<'_> {
     /// The declarations of a module that lies in the given layer.
     pub fn declarations(module: &Module, layer: usize) -> Vec<Declaration> {
-        let Some(namespace) = &module.namespace else { return Vec::new() };
-        let home = Home { layer, namespace: namespace.text().into(), in_proof: None };
-        module.items.iter().map(|item| Declaration { item: item.clone(), home: home.clone() }).collect()
+        let Some(namespace) = &module.namespace else {
+            return Vec::new();
+        };
+        let home = Home {
+            layer,
+            namespace: namespace.text().into(),
+            in_proof: None,
+        };
+        module
+            .items
+            .iter()
+            .map(|item| Declaration {
+                item: item.clone(),
+                home: home.clone(),
+            })
+            .collect()
     }
 
     /// Checks all of a module, used or not, apart from its generic functions.
     pub fn module(&mut self, module: &Module, layer: usize) {
         for declaration in Self::declarations(module, layer) {
-            self.within(Frame::new(declaration.home.clone(), Context::Constant), |checker| checker.item(&declaration));
+            self.within(
+                Frame::new(declaration.home.clone(), Context::Constant),
+                |checker| checker.item(&declaration),
+            );
         }
     }
 
@@ -35,7 +51,9 @@ impl Checker<'_> {
             ItemKind::Constant { .. } => self.constant(declaration, span).is_ok(),
             ItemKind::Struct(_) => self.structure(declaration, span).is_ok(),
             ItemKind::Version(fields) => self.version(fields, span).is_ok(),
-            ItemKind::Function(ast::Function { result: Some(_), .. }) => self
+            ItemKind::Function(ast::Function {
+                result: Some(_), ..
+            }) => self
                 .standalone(declaration)
                 .is_none_or(|function| function.is_ok_and(|function| !function.facts.broken)),
             ItemKind::Function(_) | ItemKind::State(_) | ItemKind::Widgets(_) => {
@@ -49,7 +67,10 @@ impl Checker<'_> {
         let number = self.matched("lusine.version", &["number"], fields, span)?[0];
         match self.constant_as(number, &Type::Integer, "the version")?[0] {
             1.0 => Ok(()),
-            other => self.error(number.span, format!("this docsite reads version 1 of Trait, not version {other}")),
+            other => self.error(
+                number.span,
+                format!("this docsite reads version 1 of Trait, not version {other}"),
+            ),
         }
     }
 
@@ -67,14 +88,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn constant(&mut self, declaration: &Declaration, span: Span) -> Checked<Expr> {
-        let ItemKind::Constant { ty, value } = &declaration.item.kind else { return Err(Reported) };
+        let ItemKind::Constant { ty, value } = &declaration.item.kind else {
+            return Err(Reported);
+        };
         if let Some(known) = self.constants.get(&declaration.key()) {
             return known.clone();
         }
         let checked = self.declared(declaration, span, |checker| {
             let value = match ty.kind {
                 TypeKind::Auto => checker.expr(value)?,
-                _ => checker.ty(ty).and_then(|ty| checker.expr_as(value, &ty, "the constant"))?,
+                _ => checker
+                    .ty(ty)
+                    .and_then(|ty| checker.expr_as(value, &ty, "the constant"))?,
             };
             checker.evaluated(value, "a `const`")
         });
@@ -82,9 +107,18 @@ impl Checker<'_> {
         checked
     }
 
-    pub(super) fn constant_as(&mut self, expr: &ast::Expr, ty: &Type, place: &str) -> Checked<Arc<[f64]>> {
+    pub(super) fn constant_as(
+        &mut self,
+        expr: &ast::Expr,
+        ty: &Type,
+        place: &str,
+    ) -> Checked<Arc<[f64]>> {
         let value = self.as_constant(|checker| checker.expr_as(expr, ty, place))?;
-        Ok(self.evaluated(value, place)?.as_constant().unwrap_or_default().into())
+        Ok(self
+            .evaluated(value, place)?
+            .as_constant()
+            .unwrap_or_default()
+            .into())
     }
 
     pub(super) fn as_constant<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -103,7 +137,10 @@ impl Checker<'_> {
             use ExprKind::{Extent, Input, Load, Row, Rows, State};
             varies |= matches!(
                 node,
-                Node::Expr(Expr { kind: State(_) | Row(_) | Rows(_) | Extent(_) | Load(..) | Input(_), .. })
+                Node::Expr(Expr {
+                    kind: State(_) | Row(_) | Rows(_) | Extent(_) | Load(..) | Input(_),
+                    ..
+                })
             );
         });
         let facts = Facts::of(&value);
@@ -120,51 +157,86 @@ impl Checker<'_> {
         match Evaluator::new(&value, Mode::Binary64, Budget::Turns(MOST_TURNS)).evaluate() {
             Ok(numbers) => Ok(Expr::constant(value.ty, numbers, value.span)),
             Err(Stop::Fault { site, .. }) => self.fail(
-                Diagnostic::error(site.span, site.kind.message()).related(value.span, "while evaluating this constant"),
+                Diagnostic::error(site.span, site.kind.message())
+                    .related(value.span, "while evaluating this constant"),
             ),
-            Err(_) => {
-                self.error(value.span, format!("this constant takes more than {MOST_TURNS} turns, which is the limit"))
-            }
+            Err(_) => self.error(
+                value.span,
+                format!("this constant takes more than {MOST_TURNS} turns, which is the limit"),
+            ),
         }
     }
 
     pub(super) fn structure(&mut self, declaration: &Declaration, span: Span) -> Checked<Type> {
-        let ItemKind::Struct(fields) = &declaration.item.kind else { return Err(Reported) };
+        let ItemKind::Struct(fields) = &declaration.item.kind else {
+            return Err(Reported);
+        };
         if let Some(known) = self.structs.get(&declaration.key()) {
             return known.clone();
         }
-        let checked = self.declared(declaration, span, |checker| checker.record(declaration, fields));
+        let checked = self.declared(declaration, span, |checker| {
+            checker.record(declaration, fields)
+        });
         self.structs.insert(declaration.key(), checked.clone());
         checked
     }
 
-    pub(super) fn record(&mut self, declaration: &Declaration, fields: &[ast::Field]) -> Checked<Type> {
+    pub(super) fn record(
+        &mut self,
+        declaration: &Declaration,
+        fields: &[ast::Field],
+    ) -> Checked<Type> {
         let distinct = self.require_distinct(fields.iter().map(|field| &field.name), "field");
         let checked = self.each(fields, |checker, field| {
             let ty = checker.ty(&field.ty)?;
             let default = match &field.default {
-                Some(value) => checker.constant_as(value, &ty, "a field's default")?.to_vec(),
+                Some(value) => checker
+                    .constant_as(value, &ty, "a field's default")?
+                    .to_vec(),
                 None => ty.default(),
             };
-            Ok((RecordField { name: field.name.text.clone(), ty, host: field.host }, default))
+            Ok((
+                RecordField {
+                    name: field.name.text.clone(),
+                    ty,
+                    host: field.host,
+                },
+                default,
+            ))
         });
-        let (fields, defaults): (Vec<RecordField>, Vec<Vec<f64>>) = distinct.and(checked)?.into_iter().unzip();
+        let (fields, defaults): (Vec<RecordField>, Vec<Vec<f64>>) =
+            distinct.and(checked)?.into_iter().unzip();
         let default = Numbers(defaults.concat().into());
         self.require_narrow(default.0.len(), declaration.item.name.span)?;
-        Ok(Type::Record(Arc::new(Record { name: Some(declaration.full_name()), fields, default })))
+        Ok(Type::Record(Arc::new(Record {
+            name: Some(declaration.full_name()),
+            fields,
+            default,
+        })))
     }
 
-    pub(super) fn require_distinct<'n>(&mut self, names: impl Iterator<Item = &'n Name>, noun: &str) -> Checked<()> {
+    pub(super) fn require_distinct<'n>(
+        &mut self,
+        names: impl Iterator<Item = &'n Name>,
+        noun: &str,
+    ) -> Checked<()> {
         let mut seen = std::collections::HashSet::new();
         let mut repeated = names.filter(|name| !seen.insert(&name.text));
-        repeated
-            .next()
-            .map_or(Ok(()), |name| self.error(name.span, format!("there is already a {noun} named `{}`", name.text)))
+        repeated.next().map_or(Ok(()), |name| {
+            self.error(
+                name.span,
+                format!("there is already a {noun} named `{}`", name.text),
+            )
+        })
     }
 
     pub(super) fn is_first_of_its_name(&self, declaration: &Declaration) -> bool {
         let item = &declaration.item;
-        let first = self.declared_in(&declaration.home.namespace, Class::of(item), &item.name.text);
+        let first = self.declared_in(
+            &declaration.home.namespace,
+            Class::of(item),
+            &item.name.text,
+        );
         first.is_some_and(|first| Arc::ptr_eq(&first.item, item))
     }
 }

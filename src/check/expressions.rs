@@ -28,9 +28,13 @@ impl Checker<'_> {
                 let (unit, size) = self.unit(unit, true)?;
                 Ok(Expr::float(size.of(*value)).typed(Type::Float(unit)))
             }
-            ExprKind::Text(_) => self.error(span, "a string stands only in a widget, `print` or `plot`"),
+            ExprKind::Text(_) => {
+                self.error(span, "a string stands only in a widget, `print` or `plot`")
+            }
             ExprKind::Path(path) => self.path_value(path),
-            ExprKind::Field(whole, name) => self.expr(whole).and_then(|whole| self.field(whole, name)),
+            ExprKind::Field(whole, name) => {
+                self.expr(whole).and_then(|whole| self.field(whole, name))
+            }
             ExprKind::Index(whole, indexes) => self.indexed(whole, indexes, span),
             ExprKind::Call(path, arguments) => self.call(path, arguments, span),
             ExprKind::Construct(ty, arguments) => self.construct(ty, arguments, span),
@@ -48,8 +52,15 @@ impl Checker<'_> {
                 let inner = self.expr_as(inner, &Type::Bool, "what `!` negates")?;
                 Ok(self.folded(inner.as_constant().is_some(), inner.unary(Op::Not)))
             }
-            ExprKind::Binary { operator, at, left, right } => self.binary(*operator, *at, left, right),
-            ExprKind::Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise),
+            ExprKind::Binary {
+                operator,
+                at,
+                left,
+                right,
+            } => self.binary(*operator, *at, left, right),
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise)
+            }
             ExprKind::ShownIn(value, unit) => self.shown_in(value, unit),
             ExprKind::Over(value, axis) => self.reduction_over(value, axis),
             ExprKind::Where(value, condition) => self.filtered(value, condition),
@@ -58,7 +69,11 @@ impl Checker<'_> {
                 self.fail(error.hint("write `vector(…)` or `array(…)`"))
             }
             ExprKind::List(items) => self.list(items, span),
-            ExprKind::Sweep { pattern, list, body } => self.sweep(pattern, list, body, span),
+            ExprKind::Sweep {
+                pattern,
+                list,
+                body,
+            } => self.sweep(pattern, list, body, span),
         }
     }
 
@@ -94,9 +109,16 @@ impl Checker<'_> {
         self.expr_as(condition, &Type::Bool, "a condition")
     }
 
-    fn conditional(&mut self, condition: &ast::Expr, then: &ast::Expr, otherwise: &ast::Expr) -> Checked<Expr> {
+    fn conditional(
+        &mut self,
+        condition: &ast::Expr,
+        then: &ast::Expr,
+        otherwise: &ast::Expr,
+    ) -> Checked<Expr> {
         let condition = self.condition(condition);
-        let then = self.guarded(condition.as_ref().map_err(|e| *e), |checker| checker.operand(then));
+        let then = self.guarded(condition.as_ref().map_err(|e| *e), |checker| {
+            checker.operand(then)
+        });
         let otherwise = self.unless(&condition, |checker| checker.operand(otherwise));
         let mut arms = self.unify(vec![then?, otherwise?], "the two arms")?;
         let (otherwise, then) = (arms.remove(1), arms.remove(0));
@@ -104,12 +126,22 @@ impl Checker<'_> {
     }
 
     /// Checks code that is evaluated only where `condition` is false.
-    pub(super) fn unless<T>(&mut self, condition: &Checked<Expr>, check: impl FnOnce(&mut Self) -> T) -> T {
-        let negated = condition.as_ref().map_err(|e| *e).map(|condition| match condition.as_number() {
-            Some(truth) => Expr::bool(truth == 0.0),
-            None if self.frame.context == Context::Proof => condition.clone().unary(Op::Not),
-            None => Expr::bool(true).unary(Op::Not),
-        });
+    pub(super) fn unless<T>(
+        &mut self,
+        condition: &Checked<Expr>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let negated =
+            condition
+                .as_ref()
+                .map_err(|e| *e)
+                .map(|condition| match condition.as_number() {
+                    Some(truth) => Expr::bool(truth == 0.0),
+                    None if self.frame.context == Context::Proof => {
+                        condition.clone().unary(Op::Not)
+                    }
+                    None => Expr::bool(true).unary(Op::Not),
+                });
         self.guarded(negated.as_ref().map_err(|e| *e), check)
     }
 
@@ -117,7 +149,9 @@ impl Checker<'_> {
         let (value, unit) = (self.operand(value), self.unit(unit, false));
         let (value, element) = (value?, Type::Float(unit?.0));
         let wanted = match value.ty() {
-            Type::Array(inner, length) => Type::Array(Arc::new(inner.with_element(element)), *length),
+            Type::Array(inner, length) => {
+                Type::Array(Arc::new(inner.with_element(element)), *length)
+            }
             other => other.with_element(element),
         };
         self.coerce(value, &wanted, "a value shown in this unit")
@@ -126,36 +160,73 @@ impl Checker<'_> {
     /// `vector(…)`, `matrix(…)` or `array(…)`.
     fn gather(&mut self, kind: &str, operands: Vec<Operand>, span: Span) -> Checked<Expr> {
         if operands.is_empty() {
-            let error = Diagnostic::error(span, format!("`{kind}()` has nothing to take its type from"));
+            let error = Diagnostic::error(
+                span,
+                format!("`{kind}()` has nothing to take its type from"),
+            );
             return self.fail(error.hint("give the type: `vector<float<m>, 3>()`"));
         }
         if kind == "array" {
             let parts = self.unify(operands, "the elements of an array")?;
             self.require_narrow(parts[0].ty.width() * parts.len(), span)?;
-            return Ok(Expr::compose(Type::Array(Arc::new(parts[0].ty.clone()), parts.len()), parts));
+            return Ok(Expr::compose(
+                Type::Array(Arc::new(parts[0].ty.clone()), parts.len()),
+                parts,
+            ));
         }
         self.require_parts(kind, &operands)?;
         let (ty, parts) = if kind == "vector" {
             let parts = self.unify_elements(operands, "the components of a vector")?;
-            (Type::vector(parts[0].ty.element().clone(), parts.iter().map(|part| part.ty.width()).sum()), parts)
+            (
+                Type::vector(
+                    parts[0].ty.element().clone(),
+                    parts.iter().map(|part| part.ty.width()).sum(),
+                ),
+                parts,
+            )
         } else {
-            let rows: Vec<Expr> = self.unify(operands, "the rows of a matrix")?.into_iter().map(as_floats).collect();
-            (Type::Matrix(Arc::new(rows[0].ty.element().clone()), rows.len(), rows[0].ty.width()), rows)
+            let rows: Vec<Expr> = self
+                .unify(operands, "the rows of a matrix")?
+                .into_iter()
+                .map(as_floats)
+                .collect();
+            (
+                Type::Matrix(
+                    Arc::new(rows[0].ty.element().clone()),
+                    rows.len(),
+                    rows[0].ty.width(),
+                ),
+                rows,
+            )
         };
         if ty.parts() > LONGEST_VECTOR {
             let noun = if kind == "vector" { "component" } else { "row" };
-            let message = format!("this {kind} has {}, and the limit is {LONGEST_VECTOR}", counted(ty.parts(), noun));
+            let message = format!(
+                "this {kind} has {}, and the limit is {LONGEST_VECTOR}",
+                counted(ty.parts(), noun)
+            );
             return self.fail(Diagnostic::error(span, message).hint("an `array` can be longer"));
         }
         Ok(Expr::compose(ty, parts))
     }
 
     fn require_parts(&mut self, kind: &str, operands: &[Operand]) -> Checked<()> {
-        let fits =
-            |ty: &Type| matches!(ty, Type::Vector(..)) || (kind == "vector" && ty.is_scalar() && ty.is_numeric());
-        let Some(odd) = operands.iter().find(|operand| !fits(operand.ty())) else { return Ok(()) };
-        let made_of = if kind == "vector" { "numbers and vectors" } else { "vectors, one for each row" };
-        self.error(odd.value.span, format!("a {kind} is made of {made_of}, but this is `{}`", odd.ty()))
+        let fits = |ty: &Type| {
+            matches!(ty, Type::Vector(..))
+                || (kind == "vector" && ty.is_scalar() && ty.is_numeric())
+        };
+        let Some(odd) = operands.iter().find(|operand| !fits(operand.ty())) else {
+            return Ok(());
+        };
+        let made_of = if kind == "vector" {
+            "numbers and vectors"
+        } else {
+            "vectors, one for each row"
+        };
+        self.error(
+            odd.value.span,
+            format!("a {kind} is made of {made_of}, but this is `{}`", odd.ty()),
+        )
     }
 
     /// A built-in type called as a function.
@@ -165,7 +236,9 @@ impl Checker<'_> {
         if operands.is_empty() {
             return Ok(Expr::constant(ty.clone(), ty.default(), span));
         }
-        if ty.is_scalar() || (operands.len() == 1 && ty.is_integral() && operands[0].ty().same_shape(&ty)) {
+        if ty.is_scalar()
+            || (operands.len() == 1 && ty.is_integral() && operands[0].ty().same_shape(&ty))
+        {
             return match operands.pop().filter(|_| operands.is_empty()) {
                 Some(operand) => self.convert(operand, &ty),
                 None => self.error(span, format!("`{ty}(…)` takes one value")),
@@ -175,17 +248,31 @@ impl Checker<'_> {
         if is_vector {
             self.require_parts("vector", &operands)?;
         }
-        let given = if is_vector { operands.iter().map(|operand| operand.ty().width()).sum() } else { operands.len() };
+        let given = if is_vector {
+            operands.iter().map(|operand| operand.ty().width()).sum()
+        } else {
+            operands.len()
+        };
         let noun = match ty {
             Type::Vector(..) => "component",
             Type::Matrix(..) => "row",
             _ => "element",
         };
         if given != ty.parts() {
-            return self.error(span, format!("`{ty}` has {}, but this gives {given}", counted(ty.parts(), noun)));
+            return self.error(
+                span,
+                format!(
+                    "`{ty}` has {}, but this gives {given}",
+                    counted(ty.parts(), noun)
+                ),
+            );
         }
         let parts = self.each(operands, |checker, operand| {
-            let wanted = if is_vector { operand.ty().with_element(ty.part(0)) } else { ty.part(0) };
+            let wanted = if is_vector {
+                operand.ty().with_element(ty.part(0))
+            } else {
+                ty.part(0)
+            };
             checker.coerce(operand, &wanted, &format!("each {noun}"))
         })?;
         Ok(Expr::compose(ty, parts))
@@ -197,9 +284,20 @@ impl Checker<'_> {
         if !ty.is_integral() || shape.is_integral() {
             return self.coerce(operand, &shape.with_element(ty.element().clone()), &name);
         }
-        let wanted = if matches!(shape, Type::Vector(..)) { shape.with_element(Type::plain()) } else { Type::plain() };
+        let wanted = if matches!(shape, Type::Vector(..)) {
+            shape.with_element(Type::plain())
+        } else {
+            Type::plain()
+        };
         let value = self.coerce(operand, &wanted, &name)?;
         let is_constant = value.as_constant().is_some();
-        Ok(self.folded(is_constant, Expr::apply(Op::ToInteger, vec![value], wanted.with_element(Type::Integer))))
+        Ok(self.folded(
+            is_constant,
+            Expr::apply(
+                Op::ToInteger,
+                vec![value],
+                wanted.with_element(Type::Integer),
+            ),
+        ))
     }
 }

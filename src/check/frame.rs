@@ -67,17 +67,28 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(home: Home, context: Context) -> Self {
-        Self { home, context, ..Self::default() }
+        Self {
+            home,
+            context,
+            ..Self::default()
+        }
     }
 
     pub fn bind(&mut self, name: &Name, binding: Binding) {
-        self.values.entry(name.text.clone()).or_default().push((name.span.start, binding));
+        self.values
+            .entry(name.text.clone())
+            .or_default()
+            .push((name.span.start, binding));
         self.bound.push(name.text.clone());
     }
 
     /// Gives a proof's `var` its next value.
     pub fn rebind(&mut self, name: &str, value: Expr) {
-        if let Some((_, binding)) = self.values.get_mut(name).and_then(|bindings| bindings.last_mut()) {
+        if let Some((_, binding)) = self
+            .values
+            .get_mut(name)
+            .and_then(|bindings| bindings.last_mut())
+        {
             *binding = Binding::Variable(value);
         }
     }
@@ -87,7 +98,12 @@ impl Frame {
     }
 
     pub fn value_before(&self, name: &str, place: u32) -> Option<&Binding> {
-        self.values.get(name)?.iter().rev().find(|(from, _)| *from < place).map(|(_, binding)| binding)
+        self.values
+            .get(name)?
+            .iter()
+            .rev()
+            .find(|(from, _)| *from < place)
+            .map(|(_, binding)| binding)
     }
 
     pub fn value_names(&self) -> impl Iterator<Item = &str> {
@@ -107,7 +123,11 @@ impl Checker<'_> {
     }
 
     /// Checks another body, and gives back its frame too.
-    pub(super) fn within<T>(&mut self, frame: Frame, check: impl FnOnce(&mut Self) -> T) -> (T, Frame) {
+    pub(super) fn within<T>(
+        &mut self,
+        frame: Frame,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Frame) {
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         let checked = check(self);
         let outer = self.outer.pop().unwrap_or_default();
@@ -115,13 +135,21 @@ impl Checker<'_> {
     }
 
     /// Checks code that is evaluated only where `condition` holds.
-    pub(super) fn guarded<T>(&mut self, condition: Checked<&Expr>, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn guarded<T>(
+        &mut self,
+        condition: Checked<&Expr>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let is_constant = condition.is_ok_and(|condition| condition.as_constant().is_some());
         let was_dead = self.frame.maybe_dead;
         self.frame.maybe_dead |= is_constant;
         // Only a proof needs the condition itself.
-        let guard = condition.ok().filter(|_| self.frame.context == Context::Proof);
-        self.frame.guards.push(guard.cloned().unwrap_or_else(|| Expr::bool(true)));
+        let guard = condition
+            .ok()
+            .filter(|_| self.frame.context == Context::Proof);
+        self.frame
+            .guards
+            .push(guard.cloned().unwrap_or_else(|| Expr::bool(true)));
         let checked = check(self);
         self.frame.guards.pop();
         self.frame.maybe_dead = was_dead;

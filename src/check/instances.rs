@@ -54,7 +54,11 @@ pub struct Instance {
 
 pub fn is_generic(syntax: &ast::Function) -> bool {
     let is_open = |ty: &ast::Type| matches!(ty.kind, TypeKind::Auto | TypeKind::Function);
-    !syntax.template.is_empty() || syntax.parameters.iter().any(|parameter| is_open(element_of(&parameter.ty)))
+    !syntax.template.is_empty()
+        || syntax
+            .parameters
+            .iter()
+            .any(|parameter| is_open(element_of(&parameter.ty)))
 }
 
 /// A row's type for a table or a lattice, and any other type itself.
@@ -66,9 +70,17 @@ fn element_of(ty: &ast::Type) -> &ast::Type {
 }
 
 /// Notes what each name that stands alone in `written` would have to be.
-fn deduce(written: &ast::Type, actual: &Type, is_bare_zero: bool, found: &mut Vec<(Arc<str>, Inferred)>) {
+fn deduce(
+    written: &ast::Type,
+    actual: &Type,
+    is_bare_zero: bool,
+    found: &mut Vec<(Arc<str>, Inferred)>,
+) {
     let mut size = |size: &ast::Expr, actual: usize| {
-        found.extend(size.as_name().map(|name| (name.text.clone(), Inferred::Integer(actual))));
+        found.extend(
+            size.as_name()
+                .map(|name| (name.text.clone(), Inferred::Integer(actual))),
+        );
     };
     match (&written.kind, actual) {
         (TypeKind::Float(Some(unit)), _) if !is_bare_zero => {
@@ -83,13 +95,19 @@ fn deduce(written: &ast::Type, actual: &Type, is_bare_zero: bool, found: &mut Ve
             size(length, *actual);
             deduce(element, inner, is_bare_zero, found);
         }
-        (TypeKind::Matrix(element, rows, columns), Type::Matrix(inner, actual_rows, actual_columns)) => {
+        (
+            TypeKind::Matrix(element, rows, columns),
+            Type::Matrix(inner, actual_rows, actual_columns),
+        ) => {
             size(rows, *actual_rows);
             size(columns, *actual_columns);
             deduce(element, inner, is_bare_zero, found);
         }
         (TypeKind::Tuple(parts), Type::Record(record)) => {
-            parts.iter().zip(&record.fields).for_each(|(part, field)| deduce(part, &field.ty, false, found));
+            parts
+                .iter()
+                .zip(&record.fields)
+                .for_each(|(part, field)| deduce(part, &field.ty, false, found));
         }
         _ => {}
     }
@@ -106,43 +124,71 @@ impl Checker<'_> {
         let mut found = Vec::new();
         let mut types = Vec::new();
         for (parameter, passed) in syntax.parameters.iter().zip(passed) {
-            let (Passed::Value(operand) | Passed::Around(operand, ..)) = passed else { continue };
-            deduce(element_of(&parameter.ty), operand.ty(), operand.is_bare_zero(), &mut found);
+            let (Passed::Value(operand) | Passed::Around(operand, ..)) = passed else {
+                continue;
+            };
+            deduce(
+                element_of(&parameter.ty),
+                operand.ty(),
+                operand.is_bare_zero(),
+                &mut found,
+            );
             types.push(format!("`{}` is `{}`", parameter.name.text, operand.ty()));
-            if let (TypeKind::Lattice(_, dimensions), Passed::Around(_, lattice, _)) = (&parameter.ty.kind, passed) {
+            if let (TypeKind::Lattice(_, dimensions), Passed::Around(_, lattice, _)) =
+                (&parameter.ty.kind, passed)
+            {
                 found.extend(
-                    dimensions.as_name().map(|name| (name.text.clone(), Inferred::Integer(lattice.dimensions))),
+                    dimensions
+                        .as_name()
+                        .map(|name| (name.text.clone(), Inferred::Integer(lattice.dimensions))),
                 );
             }
         }
         let mut inferred = Vec::new();
         for (kind, name) in &syntax.template {
-            let fits = |value: &Inferred| matches!(value, Inferred::Unit(_)) == (*kind == TemplateKind::Unit);
-            let Some((_, value)) = found.iter().find(|(known, value)| *known == name.text && fits(value)) else {
-                let message =
-                    format!("nothing in this call decides `{}` of `{}`", name.text, declaration.item.name.text);
+            let fits = |value: &Inferred| {
+                matches!(value, Inferred::Unit(_)) == (*kind == TemplateKind::Unit)
+            };
+            let Some((_, value)) = found
+                .iter()
+                .find(|(known, value)| *known == name.text && fits(value))
+            else {
+                let message = format!(
+                    "nothing in this call decides `{}` of `{}`",
+                    name.text, declaration.item.name.text
+                );
                 let error = Diagnostic::error(span, message).related(name.span, "declared here");
                 let rule = "it is inferred where it stands alone in a parameter's type, and a bare `0` decides no unit";
-                return self.fail(
-                    error.hint(rule).maybe_hint((!types.is_empty()).then(|| format!("here {}", types.join(", ")))),
-                );
+                return self.fail(error.hint(rule).maybe_hint(
+                    (!types.is_empty()).then(|| format!("here {}", types.join(", "))),
+                ));
             };
             inferred.push((name.clone(), value.clone()));
         }
         let used_at = is_generic(syntax).then_some(span);
-        Ok(Instance { declaration: declaration.clone(), inferred, given: Vec::new(), used_at })
+        Ok(Instance {
+            declaration: declaration.clone(),
+            inferred,
+            given: Vec::new(),
+            used_at,
+        })
     }
 
     fn instance_frame(instance: &Instance) -> Frame {
         let mut frame = Frame::new(instance.declaration.home.clone(), Context::Function);
-        frame.used_at =
-            instance.used_at.map(|span| (span, format!("in this use of `{}`", instance.declaration.item.name.text)));
+        frame.used_at = instance.used_at.map(|span| {
+            (
+                span,
+                format!("in this use of `{}`", instance.declaration.item.name.text),
+            )
+        });
         for (name, value) in &instance.inferred {
             match value {
                 Inferred::Unit(unit) => frame.units.push((name.text.clone(), unit.clone())),
-                Inferred::Integer(size) => {
-                    frame.bind(name, Binding::Fixed(Expr::integer(*size), "a template's parameter"))
-                }
+                Inferred::Integer(size) => frame.bind(
+                    name,
+                    Binding::Fixed(Expr::integer(*size), "a template's parameter"),
+                ),
             }
         }
         frame
@@ -154,46 +200,76 @@ impl Checker<'_> {
         instance: &Instance,
         syntax: &ast::Function,
     ) -> Checked<Vec<Option<Type>>> {
-        let resolve = |checker: &mut Self, parameter: &ast::Parameter| match element_of(&parameter.ty) {
-            ast::Type { kind: TypeKind::Auto, .. } => Ok(None),
-            _ if matches!(parameter.ty.kind, TypeKind::Function) => Ok(None),
-            element => checker.ty(element).map(Some),
-        };
-        self.within(Self::instance_frame(instance), |checker| checker.each(&syntax.parameters, resolve)).0
+        let resolve =
+            |checker: &mut Self, parameter: &ast::Parameter| match element_of(&parameter.ty) {
+                ast::Type {
+                    kind: TypeKind::Auto,
+                    ..
+                } => Ok(None),
+                _ if matches!(parameter.ty.kind, TypeKind::Function) => Ok(None),
+                element => checker.ty(element).map(Some),
+            };
+        self.within(Self::instance_frame(instance), |checker| {
+            checker.each(&syntax.parameters, resolve)
+        })
+        .0
     }
 
     /// Checks a function that is not generic, with tables and lattices of its own: parameter `i` is column `i`.
     pub fn standalone(&mut self, declaration: &Declaration) -> Option<Checked<Arc<Function>>> {
-        let ItemKind::Function(syntax) = &declaration.item.kind else { return None };
+        let ItemKind::Function(syntax) = &declaration.item.kind else {
+            return None;
+        };
         if is_generic(syntax) || syntax.result.is_none() {
             return None;
         }
-        let mut instance =
-            Instance { declaration: declaration.clone(), inferred: Vec::new(), given: Vec::new(), used_at: None };
-        let types = self.parameter_types(&instance, syntax);
-        let given = |checker: &mut Self, (index, (parameter, ty)): (usize, (&ast::Parameter, Option<Type>))| {
-            let element = ty.ok_or(Reported)?;
-            let view = View { collection: index, element: element.clone(), source: RowSource::Column(index) };
-            Ok(match &parameter.ty.kind {
-                TypeKind::Table(_) => Given::Table(view),
-                TypeKind::Lattice(_, dimensions) => {
-                    let frame = Frame::new(declaration.home.clone(), Context::Constant);
-                    let dimensions = checker.within(frame, |checker| checker.dimensions(dimensions)).0?;
-                    Given::Around(
-                        view,
-                        Lattice { collection: index, dimensions, spacing: 1f64.to_bits(), periodic: false },
-                    )
-                }
-                _ => Given::Value(element),
-            })
+        let mut instance = Instance {
+            declaration: declaration.clone(),
+            inferred: Vec::new(),
+            given: Vec::new(),
+            used_at: None,
         };
+        let types = self.parameter_types(&instance, syntax);
+        let given =
+            |checker: &mut Self,
+             (index, (parameter, ty)): (usize, (&ast::Parameter, Option<Type>))| {
+                let element = ty.ok_or(Reported)?;
+                let view = View {
+                    collection: index,
+                    element: element.clone(),
+                    source: RowSource::Column(index),
+                };
+                Ok(match &parameter.ty.kind {
+                    TypeKind::Table(_) => Given::Table(view),
+                    TypeKind::Lattice(_, dimensions) => {
+                        let frame = Frame::new(declaration.home.clone(), Context::Constant);
+                        let dimensions = checker
+                            .within(frame, |checker| checker.dimensions(dimensions))
+                            .0?;
+                        Given::Around(
+                            view,
+                            Lattice {
+                                collection: index,
+                                dimensions,
+                                spacing: 1f64.to_bits(),
+                                periodic: false,
+                            },
+                        )
+                    }
+                    _ => Given::Value(element),
+                })
+            };
         Some(types.and_then(|types| {
             instance.given = self.each(syntax.parameters.iter().zip(types).enumerate(), given)?;
             self.instantiate(&instance, declaration.item.name.span)
         }))
     }
 
-    pub(super) fn instantiate(&mut self, instance: &Instance, span: Span) -> Checked<Arc<Function>> {
+    pub(super) fn instantiate(
+        &mut self,
+        instance: &Instance,
+        span: Span,
+    ) -> Checked<Arc<Function>> {
         let inferred: Vec<&Inferred> = instance.inferred.iter().map(|(_, value)| value).collect();
         let key = Fingerprint::of(&(instance.declaration.key(), inferred, &instance.given));
         if let Some(known) = self.functions.get(&key) {
@@ -213,29 +289,57 @@ impl Checker<'_> {
         if function.facts.size <= LARGEST_KERNEL {
             return Ok(());
         }
-        let message = format!("this expands to more than {LARGEST_KERNEL} operations, which is the limit");
+        let message =
+            format!("this expands to more than {LARGEST_KERNEL} operations, which is the limit");
         self.halt(
-            Diagnostic::error(span, message).hint("a GPU copies a function into each place that calls it: use a loop"),
+            Diagnostic::error(span, message)
+                .hint("a GPU copies a function into each place that calls it: use a loop"),
         )
     }
 
     /// Fails if this declaration is already being checked, or has been entered with ever new arguments.
-    pub(super) fn require_no_cycle(&mut self, key: Fingerprint, name: &Name, span: Span) -> Checked<()> {
+    pub(super) fn require_no_cycle(
+        &mut self,
+        key: Fingerprint,
+        name: &Name,
+        span: Span,
+    ) -> Checked<()> {
         if self.halted {
             return Err(Reported);
         }
-        let active = || self.outer.iter().chain([&self.frame]).filter_map(|frame| frame.instance.as_ref());
-        let mut cycle: Vec<&Name> = active().skip_while(|(known, _)| *known != key).map(|(_, name)| name).collect();
+        let active = || {
+            self.outer
+                .iter()
+                .chain([&self.frame])
+                .filter_map(|frame| frame.instance.as_ref())
+        };
+        let mut cycle: Vec<&Name> = active()
+            .skip_while(|(known, _)| *known != key)
+            .map(|(_, name)| name)
+            .collect();
         // The report is the same wherever the cycle was entered.
         if let Some(first) = (0..cycle.len()).min_by_key(|index| cycle[*index].span) {
             cycle.rotate_left(first);
-            let chain: Vec<&str> = cycle.iter().chain([&cycle[0]]).map(|name| &*name.text).collect();
-            let message =
-                format!("recursion is not allowed: `{}` depends on itself ({})", cycle[0].text, chain.join(" → "));
-            return self
-                .fail(Diagnostic::error(cycle[0].span, message).hint("a GPU has no call stack: use a `for` loop"));
+            let chain: Vec<&str> = cycle
+                .iter()
+                .chain([&cycle[0]])
+                .map(|name| &*name.text)
+                .collect();
+            let message = format!(
+                "recursion is not allowed: `{}` depends on itself ({})",
+                cycle[0].text,
+                chain.join(" → ")
+            );
+            return self.fail(
+                Diagnostic::error(cycle[0].span, message)
+                    .hint("a GPU has no call stack: use a `for` loop"),
+            );
         }
-        if active().filter(|(_, known)| known.span == name.span).count() >= DEEPEST_EXPANSION {
+        if active()
+            .filter(|(_, known)| known.span == name.span)
+            .count()
+            >= DEEPEST_EXPANSION
+        {
             let message = format!(
                 "`{}` expands without end: its recursion passed the limit of {DEEPEST_EXPANSION} instances",
                 name.text
@@ -247,7 +351,13 @@ impl Checker<'_> {
 
     fn function(&mut self, instance: &Instance, key: Fingerprint) -> Checked<Arc<Function>> {
         let declaration = &instance.declaration;
-        let ItemKind::Function(syntax @ ast::Function { result: Some(result), .. }) = &declaration.item.kind else {
+        let ItemKind::Function(
+            syntax @ ast::Function {
+                result: Some(result),
+                ..
+            },
+        ) = &declaration.item.kind
+        else {
             return Err(Reported);
         };
         let name = &declaration.item.name;
@@ -255,14 +365,20 @@ impl Checker<'_> {
             let mut frame = Self::instance_frame(instance);
             frame.instance = Some((key, name.clone()));
             checker.within(frame, |checker| {
-                checker.frame.result =
-                    if matches!(result.kind, TypeKind::Auto) { decided } else { Some(checker.ty(result)?) };
+                checker.frame.result = if matches!(result.kind, TypeKind::Auto) {
+                    decided
+                } else {
+                    Some(checker.ty(result)?)
+                };
                 let parameters = checker.bind_parameters(&syntax.parameters, &instance.given)?;
                 let body = checker.block(&syntax.body);
                 if !diverges(&body) && !checker.frame.known.broken {
                     let error = Diagnostic::error(
                         name.span,
-                        format!("`{}` can reach its end without returning a value", name.text),
+                        format!(
+                            "`{}` can reach its end without returning a value",
+                            name.text
+                        ),
                     );
                     checker.report(error.hint("end every path with `return`"));
                 }
@@ -274,9 +390,18 @@ impl Checker<'_> {
         };
         let (mut checked, mut frame) = attempt(self, None);
         if frame.result.is_none() && !frame.known.broken {
-            let decided = common_type(frame.returned.iter().map(|(ty, is_bare_zero)| (ty, *is_bare_zero))).cloned();
+            let decided = common_type(
+                frame
+                    .returned
+                    .iter()
+                    .map(|(ty, is_bare_zero)| (ty, *is_bare_zero)),
+            )
+            .cloned();
             // Returns that differ are converted, or reported, by a second pass that knows the type.
-            if decided.as_ref().is_some_and(|decided| frame.returned.iter().any(|(ty, _)| !ty.agrees(decided))) {
+            if decided
+                .as_ref()
+                .is_some_and(|decided| frame.returned.iter().any(|(ty, _)| !ty.agrees(decided)))
+            {
                 (checked, frame) = attempt(self, decided);
             } else {
                 frame.result = decided;
@@ -284,11 +409,24 @@ impl Checker<'_> {
         }
         let (parameters, body) = checked?;
         frame.known.files.insert(declaration.file());
-        Ok(Function::new(declaration.full_name(), parameters, frame.result.ok_or(Reported)?, body, frame.known))
+        Ok(Function::new(
+            declaration.full_name(),
+            parameters,
+            frame.result.ok_or(Reported)?,
+            body,
+            frame.known,
+        ))
     }
 
-    fn bind_parameters(&mut self, declared: &[ast::Parameter], given: &[Given]) -> Checked<Vec<Variable>> {
-        self.require_distinct(declared.iter().map(|parameter| &parameter.name), "parameter")?;
+    fn bind_parameters(
+        &mut self,
+        declared: &[ast::Parameter],
+        given: &[Given],
+    ) -> Checked<Vec<Variable>> {
+        self.require_distinct(
+            declared.iter().map(|parameter| &parameter.name),
+            "parameter",
+        )?;
         let mut parameters = Vec::new();
         for (ast::Parameter { name, ty }, given) in declared.iter().zip(given) {
             let mut take = |checker: &mut Self, name: Arc<str>, ty: &Type| {
@@ -296,11 +434,18 @@ impl Checker<'_> {
                 parameters[parameters.len() - 1].read()
             };
             let mut column = |checker: &mut Self, view: &View| {
-                view.read(view.captures().iter().map(|captured| take(checker, Arc::default(), &captured.ty)).collect())
+                view.read(
+                    view.captures()
+                        .iter()
+                        .map(|captured| take(checker, Arc::default(), &captured.ty))
+                        .collect(),
+                )
             };
             let binding = match given {
                 Given::Function(declaration) => {
-                    self.frame.declarations.push((name.text.clone(), 0, declaration.clone()));
+                    self.frame
+                        .declarations
+                        .push((name.text.clone(), 0, declaration.clone()));
                     continue;
                 }
                 Given::Table(view) => Binding::Fixed(column(self, view), "a parameter"),
@@ -309,13 +454,22 @@ impl Checker<'_> {
                         && self.dimensions(dimensions)? != lattice.dimensions
                     {
                         let given = super::counted(lattice.dimensions, "dimension");
-                        return self.error(ty.span, format!("`{}` is given a lattice of {given}", name.text));
+                        return self.error(
+                            ty.span,
+                            format!("`{}` is given a lattice of {given}", name.text),
+                        );
                     }
                     let column = column(self, view);
                     let own_row = take(self, format!("{}_row", name.text).into(), &Type::Integer);
-                    Binding::Neighbourhood(Neighbourhood { lattice: lattice.clone(), column, own_row })
+                    Binding::Neighbourhood(Neighbourhood {
+                        lattice: lattice.clone(),
+                        column,
+                        own_row,
+                    })
                 }
-                Given::Value(ty) => Binding::Fixed(take(self, name.text.clone(), ty), "a parameter"),
+                Given::Value(ty) => {
+                    Binding::Fixed(take(self, name.text.clone(), ty), "a parameter")
+                }
             };
             self.frame.bind(name, binding);
         }
@@ -331,21 +485,35 @@ impl Checker<'_> {
         let mut constants = Vec::new();
         for statement in statements {
             statement.walk(&mut |node| match node {
-                Node::Expr(Expr { kind: ExprKind::Constant(numbers), span, .. }) => constants.push((&numbers.0, *span)),
+                Node::Expr(Expr {
+                    kind: ExprKind::Constant(numbers),
+                    span,
+                    ..
+                }) => constants.push((&numbers.0, *span)),
                 // A computed column is a function that was made here, and is checked nowhere else.
-                Node::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if callee.name.ends_with("_row") => {
+                Node::Expr(Expr {
+                    kind: ExprKind::Call(callee, _),
+                    ..
+                }) if callee.name.ends_with("_row") => {
                     self.require_binary32(&callee.body);
                 }
                 _ => {}
             });
         }
-        constants.into_iter().for_each(|(numbers, span)| self.require_normal(numbers, span));
+        constants
+            .into_iter()
+            .for_each(|(numbers, span)| self.require_normal(numbers, span));
     }
 
     pub(super) fn require_normal(&mut self, numbers: &[f64], span: Span) {
-        if let Some(number) = numbers.iter().find(|number| **number != 0.0 && !(**number as f32).is_normal()) {
-            let error =
-                Diagnostic::error(span, format!("binary32 cannot hold this constant, which is {number:e} in SI"));
+        if let Some(number) = numbers
+            .iter()
+            .find(|number| **number != 0.0 && !(**number as f32).is_normal())
+        {
+            let error = Diagnostic::error(
+                span,
+                format!("binary32 cannot hold this constant, which is {number:e} in SI"),
+            );
             self.report(
                 error.hint("a GPU's floats reach from 1.2e-38 to 3.4e38: regroup the factors, or scale the problem"),
             );

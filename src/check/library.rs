@@ -17,7 +17,11 @@ pub enum Class {
 
 impl Class {
     pub fn of(item: &Item) -> Self {
-        if matches!(item.kind, ItemKind::Function(_) | ItemKind::Struct(_)) { Self::Callable } else { Self::Value }
+        if matches!(item.kind, ItemKind::Function(_) | ItemKind::Struct(_)) {
+            Self::Callable
+        } else {
+            Self::Value
+        }
     }
 }
 
@@ -76,7 +80,9 @@ pub struct Namespace {
 
 impl Namespace {
     pub fn get(&self, class: Class, name: &str) -> Option<&Arc<Item>> {
-        self.by_name[class as usize].get(name).map(|&index| &self.items[index])
+        self.by_name[class as usize]
+            .get(name)
+            .map(|&index| &self.items[index])
     }
 }
 
@@ -91,11 +97,25 @@ impl Library {
     /// Covers all that can be learnt of it without consulting a declaration: which names it has, and in which files.
     pub fn names(&self) -> Fingerprint {
         let names = |space: &Namespace| {
-            let items = space.items.iter().map(|item| (&item.name.text, Class::of(item) as u8, item.name.span.file));
-            let foreign = space.foreign.iter().flat_map(|(name, all)| all.iter().map(move |(file, _)| (name, file)));
-            Fingerprint::of(&(items.collect::<Vec<_>>(), foreign.collect::<Vec<_>>(), space.incomplete))
+            let items = space
+                .items
+                .iter()
+                .map(|item| (&item.name.text, Class::of(item) as u8, item.name.span.file));
+            let foreign = space
+                .foreign
+                .iter()
+                .flat_map(|(name, all)| all.iter().map(move |(file, _)| (name, file)));
+            Fingerprint::of(&(
+                items.collect::<Vec<_>>(),
+                foreign.collect::<Vec<_>>(),
+                space.incomplete,
+            ))
         };
-        let namespaces: Vec<_> = self.namespaces.iter().map(|(name, space)| (name, names(space))).collect();
+        let namespaces: Vec<_> = self
+            .namespaces
+            .iter()
+            .map(|(name, space)| (name, names(space)))
+            .collect();
         Fingerprint::of(&(namespaces, self.incomplete))
     }
 
@@ -106,13 +126,24 @@ impl Library {
         };
         let namespace = self.namespaces.entry(name.text().into()).or_default();
         namespace.incomplete |= module.incomplete;
-        for item in module.items.iter().filter(|item| !matches!(item.kind, ItemKind::Version(_))) {
+        for item in module
+            .items
+            .iter()
+            .filter(|item| !matches!(item.kind, ItemKind::Version(_)))
+        {
             let class = Class::of(item);
             if let Some(first) = namespace.get(class, &item.name.text) {
-                let message = format!("`{}` is declared twice in `{}`", item.name.text, name.text());
-                let error = Diagnostic::error(item.name.span, message).related(first.name.span, "first declared here");
+                let message = format!(
+                    "`{}` is declared twice in `{}`",
+                    item.name.text,
+                    name.text()
+                );
+                let error = Diagnostic::error(item.name.span, message)
+                    .related(first.name.span, "first declared here");
                 diagnostics.push(error.hint(match &*item.name.text {
-                    "main" | "start" => "a namespace holds one program: give this one a namespace of its own",
+                    "main" | "start" => {
+                        "a namespace holds one program: give this one a namespace of its own"
+                    }
                     _ => "there is no overloading: rename one, or write one `template` for both",
                 }));
                 continue;
@@ -123,11 +154,20 @@ impl Library {
     }
 
     /// `functions` is `None` if the file has a mistake.
-    pub fn add_foreign(&mut self, namespace: &str, file: FileId, functions: Option<&[(Arc<str>, Callable)]>) {
+    pub fn add_foreign(
+        &mut self,
+        namespace: &str,
+        file: FileId,
+        functions: Option<&[(Arc<str>, Callable)]>,
+    ) {
         let namespace = self.namespaces.entry(namespace.into()).or_default();
         namespace.incomplete |= functions.is_none();
         for (name, entry) in functions.unwrap_or_default() {
-            namespace.foreign.entry(name.clone()).or_default().push((file, entry.clone()));
+            namespace
+                .foreign
+                .entry(name.clone())
+                .or_default()
+                .push((file, entry.clone()));
         }
     }
 }

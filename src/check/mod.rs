@@ -90,11 +90,17 @@ impl<'a> Checker<'a> {
 
     /// Records a mistake, with the uses of the generic functions that it lies in.
     fn report(&mut self, mut diagnostic: Diagnostic) {
-        let generic =
-            std::iter::once(&self.frame).chain(self.outer.iter().rev()).map_while(|frame| frame.used_at.clone());
+        let generic = std::iter::once(&self.frame)
+            .chain(self.outer.iter().rev())
+            .map_while(|frame| frame.used_at.clone());
         let uses: Vec<(Span, String)> = generic.collect();
         // In a long chain, the nearest use and the one that began it are what matter.
-        diagnostic.related.extend(uses.first().into_iter().chain(uses.iter().skip(1).last()).cloned());
+        diagnostic.related.extend(
+            uses.first()
+                .into_iter()
+                .chain(uses.iter().skip(1).last())
+                .cloned(),
+        );
         self.frame.known.broken |= diagnostic.is_error();
         self.diagnostics.push(diagnostic);
     }
@@ -110,12 +116,18 @@ impl<'a> Checker<'a> {
 
     /// Fails at a limit, once.
     fn halt<T>(&mut self, diagnostic: Diagnostic) -> Checked<T> {
-        if std::mem::replace(&mut self.halted, true) { Err(Reported) } else { self.fail(diagnostic) }
+        if std::mem::replace(&mut self.halted, true) {
+            Err(Reported)
+        } else {
+            self.fail(diagnostic)
+        }
     }
 
     fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         if self.depth >= DEEPEST_CHECK {
-            let message = format!("expressions and calls nest more than {DEEPEST_CHECK} deep here, which is the limit");
+            let message = format!(
+                "expressions and calls nest more than {DEEPEST_CHECK} deep here, which is the limit"
+            );
             return self.halt(Diagnostic::error(span, message));
         }
         self.depth += 1;
@@ -144,5 +156,9 @@ fn counted(count: usize, noun: &str) -> String {
 fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    if names.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", names.join(", "))
+    }
 }

@@ -17,32 +17,73 @@ const G0: f64 = 9.80665;
 impl<'a> Checker<'a> {
     /// Every namespace that the current code can see, with its layer and name.
     pub(super) fn visible(&self) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
-        let layers = self.layers.iter().copied().enumerate().skip(self.frame.home.layer);
-        layers.flat_map(|(layer, library)| library.namespaces.iter().map(move |(name, space)| (layer, name, space)))
-    }
-
-    pub(super) fn spaces(&self, namespace: &str) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
-        self.layers.iter().copied().enumerate().skip(self.frame.home.layer).filter_map(move |(layer, library)| {
-            library.namespaces.get_key_value(namespace).map(|(name, space)| (layer, name, space))
+        let layers = self
+            .layers
+            .iter()
+            .copied()
+            .enumerate()
+            .skip(self.frame.home.layer);
+        layers.flat_map(|(layer, library)| {
+            library
+                .namespaces
+                .iter()
+                .map(move |(name, space)| (layer, name, space))
         })
     }
 
-    pub(super) fn declared_in(&self, namespace: &str, class: Class, name: &str) -> Option<Declaration> {
-        self.spaces(namespace).find_map(|(layer, namespace, space)| {
-            let home = Home { layer, namespace: namespace.clone(), in_proof: None };
-            Some(self.consult(space.get(class, name)?, home))
-        })
+    pub(super) fn spaces(
+        &self,
+        namespace: &str,
+    ) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
+        self.layers
+            .iter()
+            .copied()
+            .enumerate()
+            .skip(self.frame.home.layer)
+            .filter_map(move |(layer, library)| {
+                library
+                    .namespaces
+                    .get_key_value(namespace)
+                    .map(|(name, space)| (layer, name, space))
+            })
+    }
+
+    pub(super) fn declared_in(
+        &self,
+        namespace: &str,
+        class: Class,
+        name: &str,
+    ) -> Option<Declaration> {
+        self.spaces(namespace)
+            .find_map(|(layer, namespace, space)| {
+                let home = Home {
+                    layer,
+                    namespace: namespace.clone(),
+                    in_proof: None,
+                };
+                Some(self.consult(space.get(class, name)?, home))
+            })
     }
 
     /// Everything that is declared in a namespace of one layer.
     pub(super) fn members(&self, home: &Home) -> Vec<Declaration> {
-        let items = self.layers[home.layer].namespaces.get(&home.namespace).map(|space| &space.items);
-        items.into_iter().flatten().map(|item| self.consult(item, home.clone())).collect()
+        let items = self.layers[home.layer]
+            .namespaces
+            .get(&home.namespace)
+            .map(|space| &space.items);
+        items
+            .into_iter()
+            .flatten()
+            .map(|item| self.consult(item, home.clone()))
+            .collect()
     }
 
     fn consult(&self, item: &Arc<Item>, home: Home) -> Declaration {
         self.consulted.borrow_mut().insert(item.name.span.file);
-        Declaration { item: item.clone(), home }
+        Declaration {
+            item: item.clone(),
+            home,
+        }
     }
 
     /// The declaration that a short or full name means, leaving built-in names aside.
@@ -61,7 +102,8 @@ impl<'a> Checker<'a> {
             self.declared_in(&join(namespace), class, &name.text)
         }?;
         if *found.item.name.text == *name.text {
-            self.references.push((names[0].span.to(name.span), found.file()));
+            self.references
+                .push((names[0].span.to(name.span), found.file()));
         }
         Some(found)
     }
@@ -70,39 +112,61 @@ impl<'a> Checker<'a> {
     pub(super) fn page_declaration(&self, class: Class, name: &Name) -> Option<Declaration> {
         self.frame.home.in_proof?;
         let cells = self.layers[0].namespaces.keys();
-        let mut found = cells.filter_map(|namespace| self.declared_in(namespace, class, &name.text));
+        let mut found =
+            cells.filter_map(|namespace| self.declared_in(namespace, class, &name.text));
         found.next().filter(|_| found.next().is_none())
     }
 
     pub(super) fn foreign(&self, path: &Path) -> Option<&'a [ForeignEntry]> {
         let (name, namespace) = path.names.split_last()?;
-        let namespace = if namespace.is_empty() { self.frame.home.namespace.to_string() } else { join(namespace) };
-        let candidates = self.spaces(&namespace).find_map(|(.., space)| space.foreign.get(&name.text))?;
-        self.consulted.borrow_mut().extend(candidates.iter().map(|(file, _)| file));
+        let namespace = if namespace.is_empty() {
+            self.frame.home.namespace.to_string()
+        } else {
+            join(namespace)
+        };
+        let candidates = self
+            .spaces(&namespace)
+            .find_map(|(.., space)| space.foreign.get(&name.text))?;
+        self.consulted
+            .borrow_mut()
+            .extend(candidates.iter().map(|(file, _)| file));
         Some(candidates)
     }
 
     pub(super) fn names_a_value(&self, name: &str) -> bool {
-        self.frame.value(name).is_some() || self.declared_in(&self.frame.home.namespace, Class::Value, name).is_some()
+        self.frame.value(name).is_some()
+            || self
+                .declared_in(&self.frame.home.namespace, Class::Value, name)
+                .is_some()
     }
 
     /// A value and the fields that follow it.
     pub(super) fn path_value(&mut self, path: &Path) -> Checked<Expr> {
         let (mut value, used) = self.path_start(path)?;
         value.span = path.names[0].span.to(path.names[used - 1].span);
-        path.names[used..].iter().try_fold(value, |value, field| self.field(value, field))
+        path.names[used..]
+            .iter()
+            .try_fold(value, |value, field| self.field(value, field))
     }
 
     /// The value that a path starts with, and how many of its names that took.
     fn path_start(&mut self, path: &Path) -> Checked<(Expr, usize)> {
         let first = &path.names[0];
         match self.frame.value(&first.text) {
-            Some(Binding::Fixed(value, _) | Binding::Variable(value)) => return Ok((value.clone(), 1)),
+            Some(Binding::Fixed(value, _) | Binding::Variable(value)) => {
+                return Ok((value.clone(), 1));
+            }
             Some(Binding::Broken) => return Err(Reported),
             Some(Binding::Neighbourhood(around)) => {
-                let own = format!("{}[{}]", first.text, vec!["0"; around.lattice.dimensions].join(", "));
-                let error =
-                    Diagnostic::error(first.span, format!("`{}` is a neighbourhood, not one value", first.text));
+                let own = format!(
+                    "{}[{}]",
+                    first.text,
+                    vec!["0"; around.lattice.dimensions].join(", ")
+                );
+                let error = Diagnostic::error(
+                    first.span,
+                    format!("`{}` is a neighbourhood, not one value", first.text),
+                );
                 return self.fail(error.hint(format!("`{own}` is the item's own value")));
             }
             None => {}
@@ -112,12 +176,18 @@ impl<'a> Checker<'a> {
         }
         for used in 1..=path.names.len() {
             if let Some(declaration) = self.declaration(Class::Value, &path.names[..used]) {
-                return Ok((self.declared_value(&declaration, &path.names[used - 1])?, used));
+                return Ok((
+                    self.declared_value(&declaration, &path.names[used - 1])?,
+                    used,
+                ));
             }
         }
         match &*first.text {
             "pi" => Ok((Expr::float(PI), 1)),
-            "g0" => Ok((Expr::float(G0).typed(Type::float(Dimension::ACCELERATION)), 1)),
+            "g0" => Ok((
+                Expr::float(G0).typed(Type::float(Dimension::ACCELERATION)),
+                1,
+            )),
             _ => match self.page_declaration(Class::Value, first) {
                 Some(declaration) => Ok((self.declared_value(&declaration, first)?, 1)),
                 None => self.unknown(Class::Value, path),
@@ -127,27 +197,47 @@ impl<'a> Checker<'a> {
 
     /// A function of a proof cell can read the constants that the proof bound before it.
     fn captured(&mut self, name: &Name) -> Option<Checked<Expr>> {
-        Some(match self.proof_frame()?.value_before(&name.text, self.frame.home.in_proof?)? {
-            Binding::Fixed(value, _) if value.as_constant().is_some() => Ok(value.clone()),
-            Binding::Broken => Err(Reported),
-            _ => {
-                let message = format!("`{}` is not a constant, so a function cannot read it", name.text);
-                self.fail(Diagnostic::error(name.span, message).hint("pass it as an argument"))
-            }
-        })
+        Some(
+            match self
+                .proof_frame()?
+                .value_before(&name.text, self.frame.home.in_proof?)?
+            {
+                Binding::Fixed(value, _) if value.as_constant().is_some() => Ok(value.clone()),
+                Binding::Broken => Err(Reported),
+                _ => {
+                    let message = format!(
+                        "`{}` is not a constant, so a function cannot read it",
+                        name.text
+                    );
+                    self.fail(Diagnostic::error(name.span, message).hint("pass it as an argument"))
+                }
+            },
+        )
     }
 
     fn declared_value(&mut self, declaration: &Declaration, name: &Name) -> Checked<Expr> {
         let (message, hint) = match &declaration.item.kind {
             ItemKind::Constant { .. } => return self.constant(declaration, name.span),
-            ItemKind::Widgets(_) => ("is the list of widgets, not a value", "read the state that a widget shows"),
+            ItemKind::Widgets(_) => (
+                "is the list of widgets, not a value",
+                "read the state that a widget shows",
+            ),
             _ => match self.frame.context {
                 Context::Procedure => match self.program.state_of(declaration) {
                     Some(state) => return state,
-                    None => ("is the state of another program", "a procedure works on its own program's state"),
+                    None => (
+                        "is the state of another program",
+                        "a procedure works on its own program's state",
+                    ),
                 },
-                Context::Function => ("is state, and a function is pure", "pass what it needs as an argument"),
-                Context::Constant => ("is state, and a constant is needed here", "declare a `const`"),
+                Context::Function => (
+                    "is state, and a function is pure",
+                    "pass what it needs as an argument",
+                ),
+                Context::Constant => (
+                    "is state, and a constant is needed here",
+                    "declare a `const`",
+                ),
                 Context::Proof => ("is a program's state", "read it from the result of `run`"),
             },
         };
@@ -157,9 +247,13 @@ impl<'a> Checker<'a> {
     /// Reports a name that means nothing here, with the likeliest thing that was meant.
     pub(super) fn unknown<T>(&mut self, class: Class, path: &Path) -> Checked<T> {
         // A value's path may go on into fields, so its namespace is the longest start that names one.
-        let depth =
-            (1..path.names.len()).rev().find(|&depth| self.spaces(&join(&path.names[..depth])).next().is_some());
-        let namespace = depth.map_or_else(|| self.frame.home.namespace.to_string(), |depth| join(&path.names[..depth]));
+        let depth = (1..path.names.len())
+            .rev()
+            .find(|&depth| self.spaces(&join(&path.names[..depth])).next().is_some());
+        let namespace = depth.map_or_else(
+            || self.frame.home.namespace.to_string(),
+            |depth| join(&path.names[..depth]),
+        );
         let may_be_hidden = self.frame.incomplete
             || self.proof_frame().is_some_and(|frame| frame.incomplete)
             || self.layers.iter().any(|library| library.incomplete)
@@ -167,11 +261,25 @@ impl<'a> Checker<'a> {
         if may_be_hidden {
             return Err(Reported);
         }
-        let used = if class == Class::Value { depth.unwrap_or(0) + 1 } else { path.names.len() };
-        let (written, span) = (join(&path.names[..used]), path.names[0].span.to(path.names[used - 1].span));
-        let noun = if class == Class::Value { "value" } else { "function or struct" };
+        let used = if class == Class::Value {
+            depth.unwrap_or(0) + 1
+        } else {
+            path.names.len()
+        };
+        let (written, span) = (
+            join(&path.names[..used]),
+            path.names[0].span.to(path.names[used - 1].span),
+        );
+        let noun = if class == Class::Value {
+            "value"
+        } else {
+            "function or struct"
+        };
         let hint = self.likely_meaning(class, path, &written);
-        self.fail(Diagnostic::error(span, format!("there is no {noun} named `{written}`")).maybe_hint(hint))
+        self.fail(
+            Diagnostic::error(span, format!("there is no {noun} named `{written}`"))
+                .maybe_hint(hint),
+        )
     }
 
     fn likely_meaning(&self, class: Class, path: &Path, written: &str) -> Option<String> {
@@ -180,30 +288,61 @@ impl<'a> Checker<'a> {
         let mut known: Vec<String> = Vec::new();
         let mut elsewhere = None;
         for (_, namespace, space) in self.visible() {
-            let items = space.items.iter().filter(|item| Class::of(item) == class).map(|item| &item.name.text);
+            let items = space
+                .items
+                .iter()
+                .filter(|item| Class::of(item) == class)
+                .map(|item| &item.name.text);
             for name in items.chain(space.foreign.keys().filter(|_| class == Class::Callable)) {
                 known.push(format!("{namespace}.{name}"));
                 known.extend((namespace == own).then(|| name.to_string()));
-                elsewhere = elsewhere.or_else(|| (**name == *last).then(|| format!("{namespace}.{name}")));
+                elsewhere =
+                    elsewhere.or_else(|| (**name == *last).then(|| format!("{namespace}.{name}")));
             }
         }
-        let is_function =
-            |name: &str| builtins::is_builtin(name) || self.declared_in(own, Class::Callable, name).is_some();
+        let is_function = |name: &str| {
+            builtins::is_builtin(name) || self.declared_in(own, Class::Callable, name).is_some()
+        };
         match class {
-            Class::Value if is_function(written) => return Some(format!("`{written}` is a function: call it")),
-            Class::Value => known.extend(self.frame.value_names().chain(["pi", "g0"]).map(String::from)),
-            Class::Callable if self.frame.context != Context::Proof && script::FORMS.contains(&written) => {
-                return Some(format!("`{written}` works only in a `proof` cell, outside its functions"));
+            Class::Value if is_function(written) => {
+                return Some(format!("`{written}` is a function: call it"));
+            }
+            Class::Value => known.extend(
+                self.frame
+                    .value_names()
+                    .chain(["pi", "g0"])
+                    .map(String::from),
+            ),
+            Class::Callable
+                if self.frame.context != Context::Proof && script::FORMS.contains(&written) =>
+            {
+                return Some(format!(
+                    "`{written}` works only in a `proof` cell, outside its functions"
+                ));
             }
             Class::Callable if self.frame.value(written).is_some() => {
-                return Some(format!("`{written}` is a value: to take a function, declare `function {written}`"));
+                return Some(format!(
+                    "`{written}` is a value: to take a function, declare `function {written}`"
+                ));
             }
             Class::Callable => {
                 let frames = std::iter::once(&self.frame).chain(self.proof_frame());
-                known.extend(frames.flat_map(|frame| &frame.declarations).map(|(name, ..)| name.to_string()));
-                let forms = script::FORMS.iter().copied().filter(|_| self.frame.context == Context::Proof);
+                known.extend(
+                    frames
+                        .flat_map(|frame| &frame.declarations)
+                        .map(|(name, ..)| name.to_string()),
+                );
+                let forms = script::FORMS
+                    .iter()
+                    .copied()
+                    .filter(|_| self.frame.context == Context::Proof);
                 let reductions = reductions::NAMES.iter().map(|(name, _)| *name);
-                known.extend(builtins::names().chain(reductions).chain(forms).map(String::from));
+                known.extend(
+                    builtins::names()
+                        .chain(reductions)
+                        .chain(forms)
+                        .map(String::from),
+                );
             }
         }
         let near = || nearest(written, known.iter().map(String::as_str)).map(String::from);

@@ -37,7 +37,13 @@ impl Checker<'_> {
     }
 
     /// Any operator but `&&` and `||`.
-    pub(super) fn operate(&mut self, operator: Operator, at: Span, left: Operand, right: Operand) -> Checked<Expr> {
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        at: Span,
+        left: Operand,
+        right: Operand,
+    ) -> Checked<Expr> {
         let is_constant = left.value.as_constant().is_some() && right.value.as_constant().is_some();
         let span = left.value.span.to(right.value.span);
         let symbol = format!("`{}`", operator.symbol());
@@ -68,36 +74,67 @@ impl Checker<'_> {
     }
 
     /// The operands of a sum or a comparison, in one type.
-    pub(super) fn both_sides(&mut self, operator: Operator, left: Operand, right: Operand) -> Checked<[Expr; 2]> {
-        let mut sides = self.unify(vec![left, right], &format!("the two sides of `{}`", operator.symbol()))?;
+    pub(super) fn both_sides(
+        &mut self,
+        operator: Operator,
+        left: Operand,
+        right: Operand,
+    ) -> Checked<[Expr; 2]> {
+        let mut sides = self.unify(
+            vec![left, right],
+            &format!("the two sides of `{}`", operator.symbol()),
+        )?;
         let (right, left) = (sides.remove(1), sides.remove(0));
-        let is_ordering = operator.is_comparison() && !matches!(operator, Operator::Equal | Operator::NotEqual);
+        let is_ordering =
+            operator.is_comparison() && !matches!(operator, Operator::Equal | Operator::NotEqual);
         if is_ordering && !(left.ty.is_scalar() && left.ty.is_numeric()) {
-            let message = format!("`{}` compares numbers, but these are `{}`", operator.symbol(), left.ty);
-            return self
-                .fail(Diagnostic::error(left.span.to(right.span), message).hint("compare a component or a `length`"));
+            let message = format!(
+                "`{}` compares numbers, but these are `{}`",
+                operator.symbol(),
+                left.ty
+            );
+            return self.fail(
+                Diagnostic::error(left.span.to(right.span), message)
+                    .hint("compare a component or a `length`"),
+            );
         }
         Ok([left, right])
     }
 
     /// The type of a component-wise result, if a number meets anything or two vectors of one length meet.
     pub(super) fn common_shape(&mut self, values: &[&Expr], user: &str, at: Span) -> Checked<Type> {
-        let mut shaped = values.iter().map(|value| &value.ty).filter(|ty| !ty.is_scalar());
-        let Some(first) = shaped.next() else { return Ok(values[0].ty.clone()) };
+        let mut shaped = values
+            .iter()
+            .map(|value| &value.ty)
+            .filter(|ty| !ty.is_scalar());
+        let Some(first) = shaped.next() else {
+            return Ok(values[0].ty.clone());
+        };
         match shaped.find(|other| !other.same_shape(first)) {
-            Some(other) => self
-                .error(at, format!("{user} works component by component, so it cannot take `{first}` and `{other}`")),
+            Some(other) => self.error(
+                at,
+                format!(
+                    "{user} works component by component, so it cannot take `{first}` and `{other}`"
+                ),
+            ),
             None => Ok(first.clone()),
         }
     }
 
     /// The unit of a product, or with `power` -1 of a quotient.
-    pub(super) fn unit_of(&mut self, left: &Type, right: &Type, power: i16, at: Span) -> Checked<Type> {
+    pub(super) fn unit_of(
+        &mut self,
+        left: &Type,
+        right: &Type,
+        power: i16,
+        at: Span,
+    ) -> Checked<Type> {
         let (left, right) = (left.unit(), right.unit());
         let dimension = self.combined(left.dimension, right.dimension, power, at)?;
         // Twice 3 N/m is still shown in N/m, but 6000 times 1 ms is better shown in seconds.
-        let keeps =
-            |unit: &Unit, other: &Unit| unit.scale() == 1.0 && !unit.dimension.is_plain() && other.text().is_empty();
+        let keeps = |unit: &Unit, other: &Unit| {
+            unit.scale() == 1.0 && !unit.dimension.is_plain() && other.text().is_empty()
+        };
         Ok(Type::Float(match () {
             () if keeps(&left, &right) => left,
             () if power == 1 && keeps(&right, &left) => right,
@@ -113,25 +150,30 @@ impl Checker<'_> {
         let (left, right) = (as_floats(left), as_floats(right));
         let element = self.unit_of(&left.ty, &right.ty, 1, at)?;
         let (inner, outer, ty) = match (&left.ty, &right.ty) {
-            (Type::Matrix(_, rows, inner), Type::Matrix(_, outer, columns)) => {
-                (inner, outer, Type::Matrix(Arc::new(element), *rows, *columns))
+            (Type::Matrix(_, rows, inner), Type::Matrix(_, outer, columns)) => (
+                inner,
+                outer,
+                Type::Matrix(Arc::new(element), *rows, *columns),
+            ),
+            (Type::Matrix(_, rows, inner), Type::Vector(_, outer)) => {
+                (inner, outer, Type::vector(element, *rows))
             }
-            (Type::Matrix(_, rows, inner), Type::Vector(_, outer)) => (inner, outer, Type::vector(element, *rows)),
             (Type::Vector(_, inner), Type::Matrix(_, outer, columns)) => {
                 (inner, outer, Type::vector(element, *columns))
             }
             _ => {
-                let ty = self.common_shape(&[&left, &right], "`*`", at)?.with_element(element);
+                let ty = self
+                    .common_shape(&[&left, &right], "`*`", at)?
+                    .with_element(element);
                 return Ok(Expr::apply(Op::Multiply, vec![left, right], ty));
             }
         };
         if inner != outer {
-            let error = Diagnostic::error(at, format!("`{}` cannot multiply `{}`", left.ty, right.ty));
-            return self.fail(
-                error.hint(format!(
-                    "the left has {inner} columns and the right {outer} rows: is a `transpose` missing?"
-                )),
-            );
+            let error =
+                Diagnostic::error(at, format!("`{}` cannot multiply `{}`", left.ty, right.ty));
+            return self.fail(error.hint(format!(
+                "the left has {inner} columns and the right {outer} rows: is a `transpose` missing?"
+            )));
         }
         Ok(Expr::apply(Op::Product, vec![left, right], ty))
     }
@@ -142,7 +184,9 @@ impl Checker<'_> {
         }
         let (left, right) = (as_floats(left), as_floats(right));
         let element = self.unit_of(&left.ty, &right.ty, -1, at)?;
-        let ty = self.common_shape(&[&left, &right], "`/`", at)?.with_element(element);
+        let ty = self
+            .common_shape(&[&left, &right], "`/`", at)?
+            .with_element(element);
         Ok(Expr::apply(Op::Divide, vec![left, right], ty))
     }
 
@@ -155,51 +199,80 @@ impl Checker<'_> {
             return Ok(Expr::apply(Op::Remainder, operands, ty));
         }
         Ok(self.sharing(operands, |shared| {
-            let turns = shared[0].clone().with(Op::Divide, shared[1].clone()).unary(Op::Floor);
-            shared[0].clone().with(Op::Subtract, shared[1].clone().with(Op::Multiply, turns)).typed(ty)
+            let turns = shared[0]
+                .clone()
+                .with(Op::Divide, shared[1].clone())
+                .unary(Op::Floor);
+            shared[0]
+                .clone()
+                .with(Op::Subtract, shared[1].clone().with(Op::Multiply, turns))
+                .typed(ty)
         }))
     }
 
     /// Builds an expression that uses each of `values` more than once.
-    pub(super) fn sharing(&mut self, values: Vec<Expr>, build: impl FnOnce(&[Expr]) -> Expr) -> Expr {
+    pub(super) fn sharing(
+        &mut self,
+        values: Vec<Expr>,
+        build: impl FnOnce(&[Expr]) -> Expr,
+    ) -> Expr {
         let mut statements = Vec::new();
-        let shared: Vec<Expr> =
-            values.into_iter().map(|value| self.frame.locals.share(value, &mut statements)).collect();
+        let shared: Vec<Expr> = values
+            .into_iter()
+            .map(|value| self.frame.locals.share(value, &mut statements))
+            .collect();
         Expr::block(statements, build(&shared))
     }
 
     pub(super) fn power(&mut self, base: Expr, exponent: Operand, at: Span) -> Checked<Expr> {
         if matches!(base.ty, Type::Matrix(..)) || matches!(exponent.ty(), Type::Matrix(..)) {
-            return self
-                .fail(Diagnostic::error(at, "a matrix cannot be raised to a power").hint("multiply it out: `a * a`"));
+            return self.fail(
+                Diagnostic::error(at, "a matrix cannot be raised to a power")
+                    .hint("multiply it out: `a * a`"),
+            );
         }
         let wanted = exponent.ty().with_element(Type::plain());
-        let (base, exponent) = (as_floats(base), self.coerce(exponent, &wanted, "an exponent")?);
+        let (base, exponent) = (
+            as_floats(base),
+            self.coerce(exponent, &wanted, "an exponent")?,
+        );
         let rational = exponent.as_number().and_then(as_exponent);
         let dimension = match rational {
             Some(power) => self.combined(Dimension::default(), base.ty.dimension(), power, at)?,
             None if base.ty.dimension().is_plain() => Dimension::default(),
             None => {
                 let unit = base.ty.unit().text();
-                let message =
-                    format!("a value in `{unit}` takes only a constant rational power, such as `2` or `(3 / 2)`");
+                let message = format!(
+                    "a value in `{unit}` takes only a constant rational power, such as `2` or `(3 / 2)`"
+                );
                 let hint = "divide it by its unit first, so that the base is a plain number";
                 return self.fail(Diagnostic::error(exponent.span, message).hint(hint));
             }
         };
-        let ty = self.common_shape(&[&base, &exponent], "`^`", at)?.with_element(Type::float(dimension));
+        let ty = self
+            .common_shape(&[&base, &exponent], "`^`", at)?
+            .with_element(Type::float(dimension));
         let mut statements = Vec::new();
         let simple = rational.filter(|_| base.as_constant().is_none());
-        Ok(match simple.and_then(|power| self.simple_power(&base, power, &mut statements)) {
-            Some(value) => Expr::block(statements, value.typed(ty)),
-            None => Expr::apply(Op::Pow, vec![base, exponent], ty),
-        })
+        Ok(
+            match simple.and_then(|power| self.simple_power(&base, power, &mut statements)) {
+                Some(value) => Expr::block(statements, value.typed(ty)),
+                None => Expr::apply(Op::Pow, vec![base, exponent], ty),
+            },
+        )
     }
 
     /// Whole powers, halves and a third, by multiplication and roots.
-    fn simple_power(&mut self, base: &Expr, power: Exponent, statements: &mut Vec<Stmt>) -> Option<Expr> {
+    fn simple_power(
+        &mut self,
+        base: &Expr,
+        power: Exponent,
+        statements: &mut Vec<Stmt>,
+    ) -> Option<Expr> {
         let (numerator, denominator) = (power.numer().abs(), *power.denom());
-        if numerator > MOST_MULTIPLIED_OUT || !(denominator <= 2 || (numerator, denominator) == (1, 3)) {
+        if numerator > MOST_MULTIPLIED_OUT
+            || !(denominator <= 2 || (numerator, denominator) == (1, 3))
+        {
             return None;
         }
         let mut square = self.frame.locals.share(base.clone(), statements);
@@ -211,14 +284,23 @@ impl Checker<'_> {
         let mut remaining = numerator / denominator;
         while remaining > 0 {
             if remaining % 2 == 1 {
-                product = Some(product.map_or(square.clone(), |product| product.with(Op::Multiply, square.clone())));
+                product = Some(product.map_or(square.clone(), |product| {
+                    product.with(Op::Multiply, square.clone())
+                }));
             }
             remaining /= 2;
             if remaining > 0 {
-                square = self.frame.locals.share(square.clone().with(Op::Multiply, square), statements);
+                square = self
+                    .frame
+                    .locals
+                    .share(square.clone().with(Op::Multiply, square), statements);
             }
         }
         let product = product?;
-        Some(if *power.numer() < 0 { Expr::float(1.0).with(Op::Divide, product) } else { product })
+        Some(if *power.numer() < 0 {
+            Expr::float(1.0).with(Op::Divide, product)
+        } else {
+            product
+        })
     }
 }

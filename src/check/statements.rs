@@ -12,7 +12,11 @@ impl Checker<'_> {
         self.scoped(|checker| {
             let (mut reachable, mut unreachable) = (Vec::new(), Vec::new());
             for statement in statements {
-                let out = if diverges(&reachable) { &mut unreachable } else { &mut reachable };
+                let out = if diverges(&reachable) {
+                    &mut unreachable
+                } else {
+                    &mut reachable
+                };
                 checker.frame.known.broken |= checker.statement(statement, out).is_err();
             }
             reachable
@@ -22,33 +26,53 @@ impl Checker<'_> {
     fn statement(&mut self, statement: &ast::Stmt, out: &mut Vec<Stmt>) -> Checked<()> {
         let span = statement.span;
         match &statement.kind {
-            StmtKind::Declare { mutable, ty, pattern, value } => {
+            StmtKind::Declare {
+                mutable,
+                ty,
+                pattern,
+                value,
+            } => {
                 let value = self.initial_value(ty.as_ref(), pattern, value.as_ref(), span);
                 let value = value.map(|value| match pattern {
-                    Pattern::Tuple(_) if self.collections_of(&value).is_empty() => self.frame.locals.share(value, out),
+                    Pattern::Tuple(_) if self.collections_of(&value).is_empty() => {
+                        self.frame.locals.share(value, out)
+                    }
                     _ => value,
                 });
-                return self
-                    .bind_pattern(pattern, value, |checker, name, value| checker.local(name, value, *mutable, out));
+                return self.bind_pattern(pattern, value, |checker, name, value| {
+                    checker.local(name, value, *mutable, out)
+                });
             }
-            StmtKind::Assign { target, operator, value } => {
+            StmtKind::Assign {
+                target,
+                operator,
+                value,
+            } => {
                 let (places, value) = self.assignment(target, *operator, value)?;
                 self.require_single(places.clone(), "a variable")?;
                 let value = self.require_single(value, "a variable")?;
                 self.assign(places, value, out);
             }
             StmtKind::If { arms, otherwise } => out.extend(self.branches(arms, otherwise)?),
-            StmtKind::For { name, from, to, body } => {
+            StmtKind::For {
+                name,
+                from,
+                to,
+                body,
+            } => {
                 let bounds = self.bounds(from, to);
                 let counter = self.frame.locals.named(name.text.clone(), Type::Integer);
-                if let Ok([Some((least, _)), Some((_, end))]) =
-                    bounds.as_ref().map(|bounds| bounds.each_ref().map(|bound| self.range_of(bound)))
+                if let Ok([Some((least, _)), Some((_, end))]) = bounds
+                    .as_ref()
+                    .map(|bounds| bounds.each_ref().map(|bound| self.range_of(bound)))
                 {
                     self.frame.ranges.insert(counter.id, (least, end - 1.0));
                 }
                 self.frame.loops += 1;
                 let body = self.scoped(|checker| {
-                    checker.frame.bind(name, Binding::Fixed(counter.read(), "a loop's counter"));
+                    checker
+                        .frame
+                        .bind(name, Binding::Fixed(counter.read(), "a loop's counter"));
                     checker.block(body)
                 });
                 self.frame.loops -= 1;
@@ -56,19 +80,26 @@ impl Checker<'_> {
             }
             StmtKind::Block(inner) => out.extend(self.block(inner)),
             StmtKind::Break | StmtKind::Continue if self.frame.loops == 0 => {
-                return self.error(span, "`break` and `continue` stand only inside a `for` loop");
+                return self.error(
+                    span,
+                    "`break` and `continue` stand only inside a `for` loop",
+                );
             }
             StmtKind::Break => out.push(Stmt::Break),
             StmtKind::Continue => out.push(Stmt::Continue),
             StmtKind::Return(None) => return self.error(span, "a function must return a value"),
             StmtKind::Return(Some(value)) => {
                 let operand = self.operand(value)?;
-                self.frame.returned.push((operand.ty().clone(), operand.is_bare_zero()));
+                self.frame
+                    .returned
+                    .push((operand.ty().clone(), operand.is_bare_zero()));
                 let value = match self.frame.result.clone() {
                     Some(ty) => self.coerce(operand, &ty, "the result")?,
                     None => operand.value,
                 };
-                out.push(Stmt::Return(self.require_single(value, "a function's result")?));
+                out.push(Stmt::Return(
+                    self.require_single(value, "a function's result")?,
+                ));
             }
             StmtKind::Call(call) => {
                 self.expr(call)?;
@@ -80,7 +111,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn unused_result<T>(&mut self, span: Span) -> Checked<T> {
-        let error = Diagnostic::error(span, "the result of this call is not used, and a function has no other effect");
+        let error = Diagnostic::error(
+            span,
+            "the result of this call is not used, and a function has no other effect",
+        );
         self.fail(error.hint("bind it with `let`, or assign it"))
     }
 
@@ -103,10 +137,18 @@ impl Checker<'_> {
         self.require_single(condition, "the condition of an `if`")
     }
 
-    fn branches(&mut self, arms: &[(ast::Expr, Vec<ast::Stmt>)], otherwise: &[ast::Stmt]) -> Checked<Vec<Stmt>> {
-        let Some(((condition, then), rest)) = arms.split_first() else { return Ok(self.block(otherwise)) };
+    fn branches(
+        &mut self,
+        arms: &[(ast::Expr, Vec<ast::Stmt>)],
+        otherwise: &[ast::Stmt],
+    ) -> Checked<Vec<Stmt>> {
+        let Some(((condition, then), rest)) = arms.split_first() else {
+            return Ok(self.block(otherwise));
+        };
         let condition = self.single_condition(condition);
-        let then = self.guarded(condition.as_ref().map_err(|e| *e), |checker| checker.block(then));
+        let then = self.guarded(condition.as_ref().map_err(|e| *e), |checker| {
+            checker.block(then)
+        });
         let otherwise = self.unless(&condition, |checker| checker.branches(rest, otherwise));
         Ok(vec![Stmt::If(condition?, then, otherwise?)])
     }
@@ -121,7 +163,9 @@ impl Checker<'_> {
         match (ty.filter(|ty| !matches!(ty.kind, TypeKind::Auto)), value) {
             (None, Some(value)) => self.expr(value),
             (None, None) => self.error(span, "`auto` needs a value to take its type from"),
-            (Some(ty), None) => self.ty(ty).map(|ty| Expr::constant(ty.clone(), ty.default(), span)),
+            (Some(ty), None) => self
+                .ty(ty)
+                .map(|ty| Expr::constant(ty.clone(), ty.default(), span)),
             (Some(ty), Some(value)) => {
                 let (ty, value) = (self.ty(ty), self.operand(value));
                 self.coerce(value?, &ty?, &format!("`{}`", pattern.names()[0].text))
@@ -142,26 +186,48 @@ impl Checker<'_> {
                 if record.name.is_none() && record.fields.len() == names.len() =>
             {
                 self.require_distinct(names.iter(), "variable")?;
-                Ok((0..names.len()).map(|index| value.clone().part(index)).collect())
+                Ok((0..names.len())
+                    .map(|index| value.clone().part(index))
+                    .collect())
             }
-            (Pattern::Tuple(names), other) => {
-                self.error(value.span, format!("`{other}` cannot be taken apart into {}", counted(names.len(), "name")))
-            }
+            (Pattern::Tuple(names), other) => self.error(
+                value.span,
+                format!(
+                    "`{other}` cannot be taken apart into {}",
+                    counted(names.len(), "name")
+                ),
+            ),
         });
         let held = parts.and_then(|parts| {
-            self.each(pattern.names().iter().zip(parts), |checker, (name, part)| hold(checker, name, part))
+            self.each(
+                pattern.names().iter().zip(parts),
+                |checker, (name, part)| hold(checker, name, part),
+            )
         });
         for (index, name) in pattern.names().iter().enumerate() {
-            self.frame.bind(name, held.as_ref().map_or(Binding::Broken, |held| held[index].clone()));
+            self.frame.bind(
+                name,
+                held.as_ref()
+                    .map_or(Binding::Broken, |held| held[index].clone()),
+            );
         }
         held.map(drop)
     }
 
-    fn local(&mut self, name: &Name, value: Expr, mutable: bool, out: &mut Vec<Stmt>) -> Checked<Binding> {
+    fn local(
+        &mut self,
+        name: &Name,
+        value: Expr,
+        mutable: bool,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<Binding> {
         if !mutable && let Some(collection) = self.collection_of(&[&value], value.span)? {
             // The column is computed where it is used, from its other operands as they are now.
             let (view, captured) = self.view(value, collection, out);
-            let captured = captured.into_iter().map(|value| self.frame.locals.bind(value, out)).collect();
+            let captured = captured
+                .into_iter()
+                .map(|value| self.frame.locals.bind(value, out))
+                .collect();
             return Ok(Binding::Fixed(view.read(captured), "a `let`"));
         }
         let value = self.require_single(value, "a `var`")?;
@@ -210,11 +276,17 @@ impl Checker<'_> {
             root = whole;
         }
         let ast::ExprKind::Path(path) = &root.kind else {
-            return self.error(target.span, "only a variable or a part of one can be assigned");
+            return self.error(
+                target.span,
+                "only a variable or a part of one can be assigned",
+            );
         };
         let name = &path.names[0];
         if let Some(Binding::Fixed(_, what)) = self.frame.value(&name.text) {
-            let error = Diagnostic::error(name.span, format!("`{}` is {what}, so it cannot be assigned", name.text));
+            let error = Diagnostic::error(
+                name.span,
+                format!("`{}` is {what}, so it cannot be assigned", name.text),
+            );
             return self.fail(error.hint(match (self.frame.context, *what) {
                 (Context::Procedure, _) => "a procedure assigns only to state".to_owned(),
                 (_, "a `let`") => "declare it with `var`".to_owned(),
@@ -231,7 +303,10 @@ impl Checker<'_> {
                 Diagnostic::error(target.span, "a swizzle can be read but not assigned")
                     .hint("assign each component: `(v.y, v.x) = (a, b);`"),
             ),
-            _ => self.error(target.span, format!("`{}` is a constant, so it cannot be assigned", path.text())),
+            _ => self.error(
+                target.span,
+                format!("`{}` is a constant, so it cannot be assigned", path.text()),
+            ),
         }
     }
 
@@ -247,7 +322,9 @@ impl Checker<'_> {
 
     fn fix_indexes(&mut self, place: &mut Expr, out: &mut Vec<Stmt>) {
         match &mut place.kind {
-            ExprKind::Compose(places) => places.iter_mut().for_each(|place| self.fix_indexes(place, out)),
+            ExprKind::Compose(places) => places
+                .iter_mut()
+                .for_each(|place| self.fix_indexes(place, out)),
             ExprKind::Part(whole, _) => self.fix_indexes(whole, out),
             ExprKind::Index(whole, index) => {
                 self.fix_indexes(whole, out);

@@ -22,20 +22,28 @@ impl Checker<'_> {
             TypeKind::Float(None) => Type::plain(),
             TypeKind::Float(Some(unit)) => Type::Float(self.unit(unit, false)?.0),
             TypeKind::Vector(element, length) => {
-                let (element, length) =
-                    (self.number_type(element, true), self.size(length, "a vector", LONGEST_VECTOR));
+                let (element, length) = (
+                    self.number_type(element, true),
+                    self.size(length, "a vector", LONGEST_VECTOR),
+                );
                 Type::vector(element?, length?)
             }
             TypeKind::Matrix(element, rows, columns) => {
                 let element = self.number_type(element, false);
-                let [rows, columns] = [rows, columns].map(|size| self.size(size, "a matrix", LONGEST_VECTOR));
+                let [rows, columns] =
+                    [rows, columns].map(|size| self.size(size, "a matrix", LONGEST_VECTOR));
                 Type::Matrix(Arc::new(element?), rows?, columns?)
             }
             TypeKind::Array(element, length) => {
-                let (element, length) = (self.ty(element), self.size(length, "an array", WIDEST_VALUE));
+                let (element, length) = (
+                    self.ty(element),
+                    self.size(length, "an array", WIDEST_VALUE),
+                );
                 Type::Array(Arc::new(element?), length?)
             }
-            TypeKind::Tuple(parts) if parts.len() < 2 => return self.error(ty.span, "a tuple has at least two parts"),
+            TypeKind::Tuple(parts) if parts.len() < 2 => {
+                return self.error(ty.span, "a tuple has at least two parts");
+            }
             TypeKind::Tuple(parts) => {
                 let parts = self.each(parts, Self::ty)?;
                 self.require_narrow(parts.iter().map(Type::width).sum(), ty.span)?;
@@ -43,12 +51,20 @@ impl Checker<'_> {
             }
             TypeKind::Named(path) => return self.named_type(path),
             TypeKind::Table(_) | TypeKind::Lattice(..) => {
-                return self.error(ty.span, "a table or a lattice is only a program's state or a whole parameter");
+                return self.error(
+                    ty.span,
+                    "a table or a lattice is only a program's state or a whole parameter",
+                );
             }
             TypeKind::Auto => {
-                return self.error(ty.span, "`auto` stands only for a whole parameter, result or variable");
+                return self.error(
+                    ty.span,
+                    "`auto` stands only for a whole parameter, result or variable",
+                );
             }
-            TypeKind::Function => return self.error(ty.span, "only a parameter can be a `function`"),
+            TypeKind::Function => {
+                return self.error(ty.span, "only a parameter can be a `function`");
+            }
         };
         self.require_narrow(resolved.width(), ty.span)?;
         Ok(resolved)
@@ -68,7 +84,10 @@ impl Checker<'_> {
             Some(declaration) if matches!(declaration.item.kind, ItemKind::Struct(_)) => {
                 self.structure(&declaration, path.span)
             }
-            Some(_) => self.error(path.span, format!("`{}` is a function, not a type", path.text())),
+            Some(_) => self.error(
+                path.span,
+                format!("`{}` is a function, not a type", path.text()),
+            ),
             None => {
                 let written = path.text();
                 let meant = match written.as_str() {
@@ -77,10 +96,16 @@ impl Checker<'_> {
                     "vec2" | "float2" | "vec2f" => Some("vector<float, 2>"),
                     "vec3" | "float3" | "vec3f" => Some("vector<float, 3>"),
                     "vec4" | "float4" | "vec4f" => Some("vector<float, 4>"),
-                    other => crate::diagnostic::nearest(other, ["float", "integer", "bool", "auto", "function"]),
+                    other => crate::diagnostic::nearest(
+                        other,
+                        ["float", "integer", "bool", "auto", "function"],
+                    ),
                 };
-                let Some(meant) = meant else { return self.unknown(Class::Callable, path) };
-                let error = Diagnostic::error(path.span, format!("there is no type named `{written}`"));
+                let Some(meant) = meant else {
+                    return self.unknown(Class::Callable, path);
+                };
+                let error =
+                    Diagnostic::error(path.span, format!("there is no type named `{written}`"));
                 self.fail(error.hint(format!("did you mean `{meant}`?")))
             }
         }
@@ -91,7 +116,11 @@ impl Checker<'_> {
             ty @ Type::Float(_) => Ok(ty),
             Type::Integer if may_be_integer => Ok(Type::Integer),
             other => {
-                let holds = if may_be_integer { "a vector holds floats or integers" } else { "a matrix holds floats" };
+                let holds = if may_be_integer {
+                    "a vector holds floats or integers"
+                } else {
+                    "a matrix holds floats"
+                };
                 self.fail(
                     Diagnostic::error(element.span, format!("{holds}, not `{other}`"))
                         .hint("an `array` holds any type"),
@@ -104,7 +133,10 @@ impl Checker<'_> {
     pub(super) fn size(&mut self, size: &ast::Expr, of: &str, most: usize) -> Checked<usize> {
         let number = self.constant_as(size, &Type::Integer, "a size")?[0];
         if !(1.0..=most as f64).contains(&number) {
-            return self.error(size.span, format!("the size of {of} is from 1 to {most}, not {number}"));
+            return self.error(
+                size.span,
+                format!("the size of {of} is from 1 to {most}, not {number}"),
+            );
         }
         Ok(number as usize)
     }
@@ -114,26 +146,47 @@ impl Checker<'_> {
         let (mut dimension, mut size, mut generic) = (Dimension::default(), Size::ONE, None);
         for (position, (name, power)) in unit.factors.iter().enumerate() {
             let stem = name.text.trim_end_matches(|c: char| c.is_ascii_digit());
-            let parameter =
-                |text: &str| self.frame.units.iter().find(|(known, _)| **known == *text).map(|known| &known.1);
+            let parameter = |text: &str| {
+                self.frame
+                    .units
+                    .iter()
+                    .find(|(known, _)| **known == *text)
+                    .map(|known| &known.1)
+            };
             let (stem, digits) = match parameter(&name.text) {
                 Some(_) => (&*name.text, Some(1)),
                 None if stem.len() == name.text.len() => (stem, Some(1)),
-                None => (stem, name.text[stem.len()..].parse::<i16>().ok().filter(|digits| *digits > 0)),
+                None => (
+                    stem,
+                    name.text[stem.len()..]
+                        .parse::<i16>()
+                        .ok()
+                        .filter(|digits| *digits > 0),
+                ),
             };
             generic = parameter(stem).cloned().or(generic);
-            let found = parameter(stem).map(|unit| (unit.dimension, Size::ONE)).or_else(|| units::lookup(stem));
+            let found = parameter(stem)
+                .map(|unit| (unit.dimension, Size::ONE))
+                .or_else(|| units::lookup(stem));
             let Some((factor, factor_size)) = found else {
                 return self.unknown_unit(name, stem, after_number, position > 0);
             };
             if after_number && position > 0 && self.names_a_value(&name.text) {
-                let message = format!("`{}` is read as a unit here, but it also names a value", name.text);
+                let message = format!(
+                    "`{}` is read as a unit here, but it also names a value",
+                    name.text
+                );
                 self.report(
-                    Diagnostic::warning(name.span, message).hint("for the value, put spaces around the operator"),
+                    Diagnostic::warning(name.span, message)
+                        .hint("for the value, put spaces around the operator"),
                 );
             }
-            let power = digits.and_then(|digits| num_traits::CheckedMul::checked_mul(power, &Exponent::from(digits)));
-            let Some(power) = power else { return self.exponent_too_large(name.span) };
+            let power = digits.and_then(|digits| {
+                num_traits::CheckedMul::checked_mul(power, &Exponent::from(digits))
+            });
+            let Some(power) = power else {
+                return self.exponent_too_large(name.span);
+            };
             dimension = self.combined(dimension, factor, power, name.span)?;
             size = size.times(factor_size, power);
         }
@@ -148,17 +201,29 @@ impl Checker<'_> {
         Ok((resolved, size))
     }
 
-    fn unknown_unit<T>(&mut self, name: &Name, stem: &str, after_number: bool, is_later: bool) -> Checked<T> {
+    fn unknown_unit<T>(
+        &mut self,
+        name: &Name,
+        stem: &str,
+        after_number: bool,
+        is_later: bool,
+    ) -> Checked<T> {
         let text = &name.text;
-        let is_other = self.names_a_value(text) || super::builtins::is_builtin(text) || matches!(&**text, "pi" | "g0");
-        let spaces =
-            format!("a unit runs to the next space: for arithmetic, write `* {text}` or `/ {text}` with spaces");
+        let is_other = self.names_a_value(text)
+            || super::builtins::is_builtin(text)
+            || matches!(&**text, "pi" | "g0");
+        let spaces = format!(
+            "a unit runs to the next space: for arithmetic, write `* {text}` or `/ {text}` with spaces"
+        );
         let hint = match (after_number && is_other, is_later) {
             (true, true) => Some(spaces),
             (true, false) => Some(format!("to multiply by `{text}`, write `* {text}`")),
             _ => units::advice(stem).or((after_number && is_later).then_some(spaces)),
         };
-        self.fail(Diagnostic::error(name.span, format!("there is no unit named `{text}`")).maybe_hint(hint))
+        self.fail(
+            Diagnostic::error(name.span, format!("there is no unit named `{text}`"))
+                .maybe_hint(hint),
+        )
     }
 
     /// One dimension times another to a power.
@@ -169,10 +234,15 @@ impl Checker<'_> {
         power: impl Into<Exponent>,
         span: Span,
     ) -> Checked<Dimension> {
-        first.times(second, power.into()).map_or_else(|| self.exponent_too_large(span), Ok)
+        first
+            .times(second, power.into())
+            .map_or_else(|| self.exponent_too_large(span), Ok)
     }
 
     fn exponent_too_large<T>(&mut self, span: Span) -> Checked<T> {
-        self.error(span, format!("an exponent of this unit is past the limit of {LARGEST_EXPONENT}"))
+        self.error(
+            span,
+            format!("an exponent of this unit is past the limit of {LARGEST_EXPONENT}"),
+        )
     }
 }

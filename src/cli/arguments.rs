@@ -112,7 +112,14 @@ pub enum Format {
 impl Common {
     pub fn proof_options(&self) -> proof::Options {
         let (seed, timeout, use_cache) = (self.seed, self.timeout, !self.no_cache);
-        proof::Options { seed, timeout, use_cache, filters: Vec::new(), shard: None, mutate: false }
+        proof::Options {
+            seed,
+            timeout,
+            use_cache,
+            filters: Vec::new(),
+            shard: None,
+            mutate: false,
+        }
     }
 }
 
@@ -128,10 +135,16 @@ impl Command {
 impl Format {
     /// The format that a call asks for, read without the rest of the call, which may be wrong.
     pub fn asked_for(call: impl Iterator<Item = OsString>) -> Self {
-        let words: Vec<String> = call.map(|word| word.to_string_lossy().into_owned()).collect();
+        let words: Vec<String> = call
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect();
         let mut words = words.iter().flat_map(|word| word.splitn(2, '='));
-        let value = words.find(|word| *word == "--format").and_then(|_| words.next());
-        value.and_then(|value| Self::from_str(value, false).ok()).unwrap_or_default()
+        let value = words
+            .find(|word| *word == "--format")
+            .and_then(|_| words.next());
+        value
+            .and_then(|value| Self::from_str(value, false).ok())
+            .unwrap_or_default()
     }
 }
 
@@ -144,7 +157,9 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     let valid = numbers.filter(|(index, count)| (1..=*count).contains(index));
     valid.ok_or_else(|| "it must be I/N with I from 1 to N, such as 2/4".into())
 }

@@ -6,7 +6,8 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction
 
 use super::report::Exit;
 
-const MESSAGE: &str = "error: docsite crashed, most likely inside the GPU driver, which may have run out of memory
+const MESSAGE: &str =
+    "error: docsite crashed, most likely inside the GPU driver, which may have run out of memory
   = if it also crashes with `--adapter interpreter`, the bug is docsite's: please report it
 ";
 
@@ -19,8 +20,18 @@ extern "C" fn end(_signal: c_int) {
 #[allow(unsafe_code)]
 pub fn end_plainly() {
     // On the spare stack, in case the thread's own has overflowed.
-    let action = SigAction::new(SigHandler::Handler(end), SaFlags::SA_ONSTACK, SigSet::empty());
-    for signal in [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGFPE, Signal::SIGABRT] {
+    let action = SigAction::new(
+        SigHandler::Handler(end),
+        SaFlags::SA_ONSTACK,
+        SigSet::empty(),
+    );
+    for signal in [
+        Signal::SIGSEGV,
+        Signal::SIGBUS,
+        Signal::SIGILL,
+        Signal::SIGFPE,
+        Signal::SIGABRT,
+    ] {
         // SAFETY: the handler is async-signal-safe, and the one that it replaces is never looked at.
         let _ = unsafe { sigaction(signal, &action) };
     }

@@ -34,9 +34,13 @@ pub fn run() -> ! {
         finish(Exit::Interrupted)
     });
     let format = arguments.command.format();
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(proof::STACK_BYTES).build_global();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(proof::STACK_BYTES)
+        .build_global();
     let thread = std::thread::Builder::new().stack_size(proof::STACK_BYTES);
-    let started = pool.map_err(std::io::Error::other).and_then(|()| thread.spawn(|| finish(execute(arguments))));
+    let started = pool
+        .map_err(std::io::Error::other)
+        .and_then(|()| thread.spawn(|| finish(execute(arguments))));
     let fault = match started.map(|thread| thread.join()) {
         Err(cause) => Diagnostic::error(None, format!("cannot start a thread: {cause}")),
         Ok(_) => report::internal_fault(),
@@ -48,8 +52,18 @@ fn execute(Arguments { command, common }: Arguments) -> Exit {
     let mut options = common.proof_options();
     let (goal, format) = match command {
         Command::Build { keep_going, format } => (Goal::Write { keep_going }, format),
-        Command::Check { filters, shard, mutate, format } => {
-            options = proof::Options { filters, shard, mutate, ..options };
+        Command::Check {
+            filters,
+            shard,
+            mutate,
+            format,
+        } => {
+            options = proof::Options {
+                filters,
+                shard,
+                mutate,
+                ..options
+            };
             (Goal::Check, format)
         }
         Command::Serve { port } => return serve::serve(&common, port),
@@ -84,8 +98,16 @@ fn adapters() -> Exit {
     let printed = terminal::print(|out| {
         adapters.iter().try_for_each(|adapter| {
             let kind = format!("{:?}", adapter.kind).to_lowercase();
-            let driver = if adapter.driver.is_empty() { String::new() } else { format!("  [{}]", adapter.driver) };
-            writeln!(out, "{kind:<12} {:<7} {}{driver}", adapter.backend, adapter.name)
+            let driver = if adapter.driver.is_empty() {
+                String::new()
+            } else {
+                format!("  [{}]", adapter.driver)
+            };
+            writeln!(
+                out,
+                "{kind:<12} {:<7} {}{driver}",
+                adapter.backend, adapter.name
+            )
         })
     });
     if adapters.len() == 1 {
@@ -111,8 +133,14 @@ fn reject_call(error: &clap::Error) -> Exit {
         Format::Human => Exit::Mistake,
         format => {
             let text = error.render().to_string();
-            let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Report::of_mistake(Diagnostic::error(None, message)).print(format).max(Exit::Mistake)
+            let message = text
+                .split("\n\n")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            Report::of_mistake(Diagnostic::error(None, message))
+                .print(format)
+                .max(Exit::Mistake)
         }
     }
 }

@@ -36,10 +36,15 @@ pub struct Opened {
 pub fn open(common: &Common) -> Opened {
     let mut loaded = match project::find_root(common.root.as_deref()) {
         Ok(root) => project::configure(&root),
-        Err(error) => Loaded { diagnostics: vec![error], ..Loaded::default() },
+        Err(error) => Loaded {
+            diagnostics: vec![error],
+            ..Loaded::default()
+        },
     };
     // Even a command that writes nothing would read a site inside its sources as more sources.
-    let output = loaded.usable.then(|| Folder::of(&loaded.project).map_err(|error| loaded.diagnostics.push(error)));
+    let output = loaded
+        .usable
+        .then(|| Folder::of(&loaded.project).map_err(|error| loaded.diagnostics.push(error)));
     let output = output.and_then(Result::ok);
     loaded.usable = output.is_some();
     Opened { loaded, output }
@@ -53,10 +58,24 @@ impl Opened {
     /// Reads the rest, and says whether it is fit to compile.
     pub fn load(self, observer: Observer) -> (Report, bool) {
         let Project { root, config, .. } = &self.loaded.project;
-        observer(&[&config.laws, &config.templates].map(|folder| paths::resolve(&root.join(folder))));
-        let Loaded { project, diagnostics, usable, link_targets } = project::load(self.loaded);
+        observer(
+            &[&config.laws, &config.templates].map(|folder| paths::resolve(&root.join(folder))),
+        );
+        let Loaded {
+            project,
+            diagnostics,
+            usable,
+            link_targets,
+        } = project::load(self.loaded);
         observer(&link_targets);
-        (Report { project, diagnostics, ..Report::default() }, usable)
+        (
+            Report {
+                project,
+                diagnostics,
+                ..Report::default()
+            },
+            usable,
+        )
     }
 }
 
@@ -70,7 +89,11 @@ pub struct Pipeline<'a> {
 
 impl<'a> Pipeline<'a> {
     pub fn new(common: &'a Common, options: proof::Options) -> Self {
-        Self { common, options, engine: None }
+        Self {
+            common,
+            options,
+            engine: None,
+        }
     }
 
     /// The next run looks for its adapter afresh, as it must after a device is lost.
@@ -93,10 +116,15 @@ impl<'a> Pipeline<'a> {
             _ => None,
         };
         let may_prove = opened.is_usable() && refusal.is_none();
-        let engine = may_prove.then(|| engine_for(&mut self.engine, self.common, &opened.loaded.project, goal));
+        let engine = may_prove
+            .then(|| engine_for(&mut self.engine, self.common, &opened.loaded.project, goal));
         let (mut report, usable) = opened.load(observer);
-        refusal.into_iter().for_each(|error| report.add_output_error(error));
-        let (Some(engine), Some(output), true) = (engine, output, usable) else { return report };
+        refusal
+            .into_iter()
+            .for_each(|error| report.add_output_error(error));
+        let (Some(engine), Some(output), true) = (engine, output, usable) else {
+            return report;
+        };
 
         report.outcome = proof::prove(&report.project, &self.options, engine, &Progress::new());
         drop_follow_on_errors(&report.project, &mut report.outcome.diagnostics);
@@ -112,11 +140,15 @@ impl<'a> Pipeline<'a> {
         report.files = site.files;
         let publish = match (goal, report.exit()) {
             (Goal::Write { .. }, Exit::Success) => true,
-            (Goal::Write { keep_going }, Exit::Failure | Exit::Mistake) => keep_going && report.has_site(),
+            (Goal::Write { keep_going }, Exit::Failure | Exit::Mistake) => {
+                keep_going && report.has_site()
+            }
             _ => false,
         };
         if publish {
-            match output.write(&report.files, &|| terminal::note("waiting for another build of this site")) {
+            match output.write(&report.files, &|| {
+                terminal::note("waiting for another build of this site")
+            }) {
                 Ok(written) => report.written = Some(written),
                 Err(error) => report.add_output_error(error),
             }
@@ -132,27 +164,49 @@ fn engine_for<'e>(
     goal: Goal,
 ) -> &'e Engine {
     // clap has already put the flag before the environment, in which an empty value means none.
-    let called = common.adapter.as_deref().filter(|choice| !choice.is_empty());
-    let choice = called.or(project.config.adapter.as_deref()).unwrap_or("auto");
+    let called = common
+        .adapter
+        .as_deref()
+        .filter(|choice| !choice.is_empty());
+    let choice = called
+        .or(project.config.adapter.as_deref())
+        .unwrap_or("auto");
     kept.take_if(|(made_for, _)| made_for != choice);
-    &kept.get_or_insert_with(|| (choice.to_owned(), Engine::new(choice, goal != Goal::Check))).1
+    &kept
+        .get_or_insert_with(|| (choice.to_owned(), Engine::new(choice, goal != Goal::Check)))
+        .1
 }
 
 /// On a page that lost a cell, a missing name or expectation is the same mistake over again.
 fn drop_follow_on_errors(project: &Project, diagnostics: &mut Vec<Diagnostic>) {
-    let incomplete: HashSet<FileId> =
-        project.pages.iter().filter(|page| page.incomplete).filter_map(|page| page.file).collect();
-    diagnostics.retain(|diagnostic| diagnostic.span.is_none_or(|span| !incomplete.contains(&span.file)));
+    let incomplete: HashSet<FileId> = project
+        .pages
+        .iter()
+        .filter(|page| page.incomplete)
+        .filter_map(|page| page.file)
+        .collect();
+    diagnostics.retain(|diagnostic| {
+        diagnostic
+            .span
+            .is_none_or(|span| !incomplete.contains(&span.file))
+    });
 }
 
 /// What is wrong with the links and URLs of the pages that `filters` select.
 fn link_errors(project: &Project, filters: &[String]) -> Vec<Diagnostic> {
     let mut errors = site::check_links(project);
     if !filters.is_empty() {
-        let pages = project.pages.iter().filter(|page| filters.iter().any(|part| proof::matches(project, page, part)));
+        let pages = project.pages.iter().filter(|page| {
+            filters
+                .iter()
+                .any(|part| proof::matches(project, page, part))
+        });
         let files: HashSet<FileId> = pages.filter_map(|page| page.file).collect();
         errors.retain(|error| {
-            let mut places = error.span.iter().chain(error.related.iter().map(|(span, _)| span));
+            let mut places = error
+                .span
+                .iter()
+                .chain(error.related.iter().map(|(span, _)| span));
             places.any(|span| files.contains(&span.file))
         });
     }

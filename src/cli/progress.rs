@@ -18,10 +18,15 @@ impl Progress {
     pub fn new() -> Self {
         let dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         let bar = ProgressBar::hidden();
-        if let Ok(style) = ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}") {
+        if let Ok(style) =
+            ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}")
+        {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { bar, on_terminal: std::io::stderr().is_terminal() && !dumb }
+        Self {
+            bar,
+            on_terminal: std::io::stderr().is_terminal() && !dumb,
+        }
     }
 }
 

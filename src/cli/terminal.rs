@@ -23,14 +23,20 @@ pub fn print_styled(text: &str) -> Exit {
 }
 
 fn settle(written: io::Result<()>) -> Exit {
-    let Err(cause) = written else { return Exit::Success };
-    note(&format!("{BAD}error{BAD:#}: cannot write to standard output: {cause}"));
+    let Err(cause) = written else {
+        return Exit::Success;
+    };
+    note(&format!(
+        "{BAD}error{BAD:#}: cannot write to standard output: {cause}"
+    ));
     Exit::Machine
 }
 
 /// Writes a styled line to standard error. If that fails there is nowhere left to say so.
 pub fn note(text: &str) {
-    let _ = anstream::stderr().lock().write_all(format!("{text}\n").as_bytes());
+    let _ = anstream::stderr()
+        .lock()
+        .write_all(format!("{text}\n").as_bytes());
 }
 
 /// An author's text with nothing in it that moves the cursor or starts a line.

@@ -8,7 +8,9 @@ use naga::{AddressSpace, ArraySize, Handle, Module, ScalarKind, TypeInner};
 use super::kernel::{Compiled, WORKGROUP_SIZE, dispatch, invocation};
 use super::layout::Layout;
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::ir::{Extents, Foreign, Locals, Numbers, Program, Record, RecordField, Type, short_name};
+use crate::ir::{
+    Extents, Foreign, Locals, Numbers, Program, Record, RecordField, Type, short_name,
+};
 use crate::plan::{Plan, Routine, status};
 
 /// Each function's name, with its signature or the reason why a proof cannot call it.
@@ -17,45 +19,74 @@ pub type Functions = Vec<(Arc<str>, Result<Arc<Foreign>, String>)>;
 const WIDEST_VALUE: usize = 4096;
 
 pub fn read(source: &str, file: FileId, namespace: &str) -> Result<Functions, Diagnostic> {
-    let place = |span: Option<naga::Span>| Span::new(file, span.and_then(|span| span.to_range()).unwrap_or(0..0));
+    let place = |span: Option<naga::Span>| {
+        Span::new(file, span.and_then(|span| span.to_range()).unwrap_or(0..0))
+    };
     let module = naga::front::wgsl::parse_str(source).map_err(|error| {
-        let mut diagnostic = Diagnostic::error(place(error.labels().next().map(|(span, _)| span)), error.message());
-        diagnostic.related.extend(error.labels().skip(1).map(|(span, label)| (place(Some(span)), label.to_owned())));
+        let mut diagnostic = Diagnostic::error(
+            place(error.labels().next().map(|(span, _)| span)),
+            error.message(),
+        );
+        diagnostic.related.extend(
+            error
+                .labels()
+                .skip(1)
+                .map(|(span, label)| (place(Some(span)), label.to_owned())),
+        );
         diagnostic
     })?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
-        // Both the spans and the causes run from the whole function down to the mistake itself.
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
-        let message = causes.last().map(ToString::to_string).unwrap_or_default();
-        Diagnostic::error(place(error.spans().last().map(|(span, _)| *span)), message)
-    })?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+        .validate(&module)
+        .map_err(|error| {
+            // Both the spans and the causes run from the whole function down to the mistake itself.
+            let causes =
+                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
+                    cause.source()
+                });
+            let message = causes.last().map(ToString::to_string).unwrap_or_default();
+            Diagnostic::error(place(error.spans().last().map(|(span, _)| *span)), message)
+        })?;
     let source: Arc<str> = source.into();
     let functions = module.functions.iter().map(|(handle, function)| {
         let name = function.name.as_deref().unwrap_or_default();
-        let is_reached = |(global, variable): &(Handle<naga::GlobalVariable>, &naga::GlobalVariable)| {
-            variable.space != AddressSpace::Private && !info[handle][*global].is_empty()
-        };
+        let is_reached =
+            |(global, variable): &(Handle<naga::GlobalVariable>, &naga::GlobalVariable)| {
+                variable.space != AddressSpace::Private && !info[handle][*global].is_empty()
+            };
         let foreign = match module.global_variables.iter().find(is_reached) {
-            Some((_, variable)) => {
-                Err(format!("it reaches the binding `{}`", variable.name.as_deref().unwrap_or_default()))
-            }
-            None if !info[handle].available_stages.contains(naga::valid::ShaderStages::COMPUTE) => {
+            Some((_, variable)) => Err(format!(
+                "it reaches the binding `{}`",
+                variable.name.as_deref().unwrap_or_default()
+            )),
+            None if !info[handle]
+                .available_stages
+                .contains(naga::valid::ShaderStages::COMPUTE) =>
+            {
                 Err("it cannot run in a compute shader".into())
             }
             None => signature(&module, function, namespace, &source),
         };
         (name.into(), foreign)
     });
-    let entry_points =
-        module.entry_points.iter().map(|entry| (entry.name.as_str().into(), Err("it is an entry point".into())));
+    let entry_points = module.entry_points.iter().map(|entry| {
+        (
+            entry.name.as_str().into(),
+            Err("it is an entry point".into()),
+        )
+    });
     Ok(functions.chain(entry_points).collect())
 }
 
 /// Whether the file has no entry point and no binding.
 pub fn is_plain(source: &str) -> bool {
-    let has_no_binding =
-        |module: &Module| module.global_variables.iter().all(|(_, variable)| variable.binding.is_none());
-    naga::front::wgsl::parse_str(source).is_ok_and(|module| module.entry_points.is_empty() && has_no_binding(&module))
+    let has_no_binding = |module: &Module| {
+        module
+            .global_variables
+            .iter()
+            .all(|(_, variable)| variable.binding.is_none())
+    };
+    naga::front::wgsl::parse_str(source)
+        .is_ok_and(|module| module.entry_points.is_empty() && has_no_binding(&module))
 }
 
 fn signature(
@@ -68,15 +99,24 @@ fn signature(
     let mut locals = Locals::default();
     let parameters = function.arguments.iter().map(|argument| {
         let name = argument.name.as_deref().unwrap_or_default();
-        let ty =
-            trait_type(module, argument.ty, namespace).ok_or_else(|| format!("its parameter `{name}` {by_value}"))?;
+        let ty = trait_type(module, argument.ty, namespace)
+            .ok_or_else(|| format!("its parameter `{name}` {by_value}"))?;
         Ok(locals.named(name.into(), ty))
     });
     let parameters = parameters.collect::<Result<_, String>>()?;
     let result = function.result.as_ref().ok_or("it returns nothing")?;
-    let result = trait_type(module, result.ty, namespace).ok_or_else(|| format!("its result {by_value}"))?;
-    let name = format!("{namespace}.{}", function.name.as_deref().unwrap_or_default());
-    Ok(Arc::new(Foreign { name: name.trim_start_matches('.').into(), source: source.clone(), parameters, result }))
+    let result =
+        trait_type(module, result.ty, namespace).ok_or_else(|| format!("its result {by_value}"))?;
+    let name = format!(
+        "{namespace}.{}",
+        function.name.as_deref().unwrap_or_default()
+    );
+    Ok(Arc::new(Foreign {
+        name: name.trim_start_matches('.').into(),
+        source: source.clone(),
+        parameters,
+        result,
+    }))
 }
 
 fn trait_type(module: &Module, ty: Handle<naga::Type>, namespace: &str) -> Option<Type> {
@@ -93,12 +133,19 @@ fn trait_type(module: &Module, ty: Handle<naga::Type>, namespace: &str) -> Optio
             Type::Array(Arc::new(Type::Bool), *size as usize)
         }
         TypeInner::Vector { size, scalar: own } => Type::vector(scalar(*own)?, *size as usize),
-        TypeInner::Matrix { columns, rows, scalar: own } => {
-            Type::Matrix(Arc::new(scalar(*own)?), *rows as usize, *columns as usize)
-        }
-        TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
-            Type::Array(Arc::new(trait_type(module, *base, namespace)?), length.get() as usize)
-        }
+        TypeInner::Matrix {
+            columns,
+            rows,
+            scalar: own,
+        } => Type::Matrix(Arc::new(scalar(*own)?), *rows as usize, *columns as usize),
+        TypeInner::Array {
+            base,
+            size: ArraySize::Constant(length),
+            ..
+        } => Type::Array(
+            Arc::new(trait_type(module, *base, namespace)?),
+            length.get() as usize,
+        ),
         TypeInner::Struct { members, .. } => {
             let field = |member: &naga::StructMember| {
                 Some(RecordField {
@@ -110,7 +157,11 @@ fn trait_type(module: &Module, ty: Handle<naga::Type>, namespace: &str) -> Optio
             let fields: Vec<RecordField> = members.iter().map(field).collect::<Option<_>>()?;
             let default = Numbers(fields.iter().flat_map(|field| field.ty.default()).collect());
             let name = format!("{namespace}.{}", module.types[ty].name.as_deref()?);
-            Type::Record(Arc::new(Record { name: Some(name.trim_start_matches('.').into()), fields, default }))
+            Type::Record(Arc::new(Record {
+                name: Some(name.trim_start_matches('.').into()),
+                fields,
+                default,
+            }))
         }
         _ => return None,
     };
@@ -118,16 +169,38 @@ fn trait_type(module: &Module, ty: Handle<naga::Type>, namespace: &str) -> Optio
 }
 
 /// The file as it stands, followed by an entry point. `program` lays out the arguments and the result.
-pub fn compile(function: &Foreign, program: &Program, extents: &Extents) -> Result<Compiled, String> {
-    let module = naga::front::wgsl::parse_str(&function.source).map_err(|error| error.to_string())?;
+pub fn compile(
+    function: &Foreign,
+    program: &Program,
+    extents: &Extents,
+) -> Result<Compiled, String> {
+    let module =
+        naga::front::wgsl::parse_str(&function.source).map_err(|error| error.to_string())?;
     let name = short_name(&function.name);
-    let found = module.functions.iter().find(|(_, known)| known.name.as_deref() == Some(name));
-    let Some((_, naga::Function { arguments, result: Some(result), .. })) = found else {
+    let found = module
+        .functions
+        .iter()
+        .find(|(_, known)| known.name.as_deref() == Some(name));
+    let Some((
+        _,
+        naga::Function {
+            arguments,
+            result: Some(result),
+            ..
+        },
+    )) = found
+    else {
         return Err(format!("there is no `{name}`"));
     };
     let layout = Layout::new(program, extents, &Default::default(), &[]);
-    let mut cursor = Cursor { module: &module, word: 0 };
-    let arguments: Vec<String> = arguments.iter().map(|argument| cursor.read(argument.ty)).collect();
+    let mut cursor = Cursor {
+        module: &module,
+        word: 0,
+    };
+    let arguments: Vec<String> = arguments
+        .iter()
+        .map(|argument| cursor.read(argument.ty))
+        .collect();
     let mut stores = String::new();
     cursor.write("docsite_result", result.ty, &mut stores);
     let wgsl = format!(
@@ -161,7 +234,11 @@ fn docsite_call(@builtin(global_invocation_id) docsite_id: vec3u) {{
     let plan = Plan {
         wgsl: wgsl.into(),
         start: Routine::default(),
-        step: Routine { dispatches: vec![dispatch("docsite_call", extents.rows(Some(0)))], repeats: false, cost: 1.0 },
+        step: Routine {
+            dispatches: vec![dispatch("docsite_call", extents.rows(Some(0)))],
+            repeats: false,
+            cost: 1.0,
+        },
         show: Routine::default(),
         control: layout.control(extents),
         state_words: layout.state.words,
@@ -207,23 +284,40 @@ impl Cursor<'_> {
         let known = &self.module.types[ty];
         let (name, parts): (String, Vec<String>) = match &known.inner {
             TypeInner::Scalar(scalar) => return self.read_scalar(*scalar),
-            TypeInner::Vector { size, scalar } => {
-                (format!("vec{}", *size as u8), (0..*size as u8).map(|_| self.read_scalar(*scalar)).collect())
-            }
-            TypeInner::Matrix { columns, rows, scalar } => {
+            TypeInner::Vector { size, scalar } => (
+                format!("vec{}", *size as u8),
+                (0..*size as u8)
+                    .map(|_| self.read_scalar(*scalar))
+                    .collect(),
+            ),
+            TypeInner::Matrix {
+                columns,
+                rows,
+                scalar,
+            } => {
                 let (rows, columns) = (*rows as usize, *columns as usize);
-                let by_rows: Vec<String> = (0..rows * columns).map(|_| self.read_scalar(*scalar)).collect();
+                let by_rows: Vec<String> = (0..rows * columns)
+                    .map(|_| self.read_scalar(*scalar))
+                    .collect();
                 (
                     format!("mat{columns}x{rows}"),
-                    (0..rows * columns).map(|at| by_rows[at % rows * columns + at / rows].clone()).collect(),
+                    (0..rows * columns)
+                        .map(|at| by_rows[at % rows * columns + at / rows].clone())
+                        .collect(),
                 )
             }
-            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
-                ("array".into(), (0..length.get()).map(|_| self.read(*base)).collect())
-            }
-            TypeInner::Struct { members, .. } => {
-                (known.name.clone().unwrap_or_default(), members.iter().map(|member| self.read(member.ty)).collect())
-            }
+            TypeInner::Array {
+                base,
+                size: ArraySize::Constant(length),
+                ..
+            } => (
+                "array".into(),
+                (0..length.get()).map(|_| self.read(*base)).collect(),
+            ),
+            TypeInner::Struct { members, .. } => (
+                known.name.clone().unwrap_or_default(),
+                members.iter().map(|member| self.read(member.ty)).collect(),
+            ),
             _ => Default::default(),
         };
         format!("{name}({})", parts.join(", "))
@@ -232,22 +326,40 @@ impl Cursor<'_> {
     fn write(&mut self, value: &str, ty: Handle<naga::Type>, out: &mut String) {
         let (scalar, scalars): (naga::Scalar, Vec<String>) = match &self.module.types[ty].inner {
             TypeInner::Scalar(scalar) => (*scalar, vec![value.into()]),
-            TypeInner::Vector { size, scalar } => {
-                (*scalar, (0..*size as u8).map(|index| format!("{value}[{index}]")).collect())
-            }
-            TypeInner::Matrix { columns, rows, scalar } => {
+            TypeInner::Vector { size, scalar } => (
+                *scalar,
+                (0..*size as u8)
+                    .map(|index| format!("{value}[{index}]"))
+                    .collect(),
+            ),
+            TypeInner::Matrix {
+                columns,
+                rows,
+                scalar,
+            } => {
                 let (rows, columns) = (*rows as usize, *columns as usize);
                 (
                     *scalar,
-                    (0..rows * columns).map(|at| format!("{value}[{}][{}]", at % columns, at / columns)).collect(),
+                    (0..rows * columns)
+                        .map(|at| format!("{value}[{}][{}]", at % columns, at / columns))
+                        .collect(),
                 )
             }
-            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
-                return (0..length.get()).for_each(|index| self.write(&format!("{value}[{index}]"), *base, out));
+            TypeInner::Array {
+                base,
+                size: ArraySize::Constant(length),
+                ..
+            } => {
+                return (0..length.get())
+                    .for_each(|index| self.write(&format!("{value}[{index}]"), *base, out));
             }
             TypeInner::Struct { members, .. } => {
                 return members.iter().for_each(|member| {
-                    self.write(&format!("{value}.{}", member.name.as_deref().unwrap_or_default()), member.ty, out)
+                    self.write(
+                        &format!("{value}.{}", member.name.as_deref().unwrap_or_default()),
+                        member.ty,
+                        out,
+                    )
                 });
             }
             _ => return,

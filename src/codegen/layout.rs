@@ -27,7 +27,12 @@ pub struct Arrangement {
 }
 
 impl Arrangement {
-    fn new(program: &Program, extents: &Extents, reserved: usize, holds: impl Fn(ColumnId) -> bool) -> Self {
+    fn new(
+        program: &Program,
+        extents: &Extents,
+        reserved: usize,
+        holds: impl Fn(ColumnId) -> bool,
+    ) -> Self {
         let mut regions = vec![Region::default(); program.collections.len() + 1];
         regions[0].stride = reserved;
         let place = |(id, column): (ColumnId, &crate::ir::Column)| {
@@ -42,7 +47,11 @@ impl Arrangement {
             (region.at, region.rows) = (words, extents.rows(index.checked_sub(1)));
             words += region.stride * region.rows;
         }
-        Self { regions, places, words }
+        Self {
+            regions,
+            places,
+            words,
+        }
     }
 
     pub fn region(&self, collection: Option<CollectionId>) -> Region {
@@ -56,17 +65,27 @@ impl Arrangement {
 
     /// Where its first row starts, and how its rows follow.
     pub fn column(&self, column: ColumnId) -> Option<Region> {
-        self.places[column]
-            .map(|(region, offset)| Region { at: self.regions[region].at + offset, ..self.regions[region] })
+        self.places[column].map(|(region, offset)| Region {
+            at: self.regions[region].at + offset,
+            ..self.regions[region]
+        })
     }
 
     /// Adds a column's values, row by row, to `values`.
     pub fn read(&self, program: &Program, column: ColumnId, words: &[u32], values: &mut Vec<f64>) {
-        let (Some(region), scalars) = (self.column(column), program.columns[column].ty.scalars()) else { return };
+        let (Some(region), scalars) = (self.column(column), program.columns[column].ty.scalars())
+        else {
+            return;
+        };
         for whole in words.chunks_exact(self.words) {
             for row in 0..region.rows {
                 let row = &whole[region.at + row * region.stride..];
-                values.extend(scalars.iter().zip(row).map(|(scalar, word)| from_word(*word, *scalar)));
+                values.extend(
+                    scalars
+                        .iter()
+                        .zip(row)
+                        .map(|(scalar, word)| from_word(*word, *scalar)),
+                );
             }
         }
     }
@@ -86,7 +105,8 @@ impl Layout {
         carried: &BTreeSet<ColumnId>,
         recorded: &[ColumnId],
     ) -> Self {
-        let is_stored = |column: ColumnId| !program.columns[column].scratch || carried.contains(&column);
+        let is_stored =
+            |column: ColumnId| !program.columns[column].scratch || carried.contains(&column);
         Self {
             state: Arrangement::new(program, extents, RESERVED_WORDS, is_stored),
             frame: Arrangement::new(program, extents, 0, |column| recorded.contains(&column)),
@@ -97,10 +117,16 @@ impl Layout {
     pub fn pack(&self, program: &Program, columns: &[Vec<f64>]) -> Vec<u32> {
         let mut words = vec![0; self.state.words];
         for (column, values) in columns.iter().enumerate() {
-            let (Some(region), scalars) = (self.state.column(column), program.columns[column].ty.scalars()) else {
+            let (Some(region), scalars) = (
+                self.state.column(column),
+                program.columns[column].ty.scalars(),
+            ) else {
                 continue;
             };
-            for (row, values) in words[region.at..].chunks_mut(region.stride).zip(values.chunks_exact(scalars.len())) {
+            for (row, values) in words[region.at..]
+                .chunks_mut(region.stride)
+                .zip(values.chunks_exact(scalars.len()))
+            {
                 row.iter_mut()
                     .zip(values)
                     .zip(&scalars)
@@ -114,7 +140,10 @@ impl Layout {
     pub(super) fn control(&self, extents: &Extents) -> Vec<u32> {
         let mut words = vec![1, 1, 0, 2, 0, self.frame.words, 0, 0];
         for (collection, [x, y, z]) in extents.0.iter().copied().enumerate() {
-            let (state, frame) = (self.state.region(Some(collection)), self.frame.region(Some(collection)));
+            let (state, frame) = (
+                self.state.region(Some(collection)),
+                self.frame.region(Some(collection)),
+            );
             words.extend([state.at, frame.at, state.rows, 0, x, y, z, 0]);
         }
         words.into_iter().map(|word| word as u32).collect()

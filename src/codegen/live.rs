@@ -11,71 +11,121 @@ const DEFAULT_RATE: f64 = 60.0;
 
 impl LiveProgram {
     fn whole(&self, column: ColumnId) -> LiveField {
-        LiveField { column, offset: 0, ty: self.program.columns[column].ty.clone(), sampled: false }
+        LiveField {
+            column,
+            offset: 0,
+            ty: self.program.columns[column].ty.clone(),
+            sampled: false,
+        }
     }
 
     /// The columns that are recorded after every step.
     pub fn sampled(&self) -> Vec<ColumnId> {
-        let fields = self.widgets.iter().flat_map(|widget| widget.fields.values());
-        let columns: std::collections::BTreeSet<ColumnId> =
-            fields.filter(|field| field.sampled).map(|field| field.column).collect();
+        let fields = self
+            .widgets
+            .iter()
+            .flat_map(|widget| widget.fields.values());
+        let columns: std::collections::BTreeSet<ColumnId> = fields
+            .filter(|field| field.sampled)
+            .map(|field| field.column)
+            .collect();
         columns.into_iter().collect()
     }
 }
 
 /// `run` has the last frames of the sampled columns, and has kept every column that is not scratch, in order. The caller fills in what
 /// the cell's fence sets, and the faults' places.
-pub fn live(live: &LiveProgram, extents: &Extents, compiled: Compiled, run: &Recording, steps: usize) -> Live {
+pub fn live(
+    live: &LiveProgram,
+    extents: &Extents,
+    compiled: Compiled,
+    run: &Recording,
+    steps: usize,
+) -> Live {
     let (Compiled { plan, layout }, program) = (compiled, &live.program);
     let mut fields: Vec<LiveField> = Vec::new();
     let mut add = |field: LiveField| {
         let same = |known: &LiveField| {
-            crate::fingerprint::Fingerprint::of(known) == crate::fingerprint::Fingerprint::of(&field)
+            crate::fingerprint::Fingerprint::of(known)
+                == crate::fingerprint::Fingerprint::of(&field)
         };
         fields.iter().position(same).unwrap_or_else(|| {
             fields.push(field);
             fields.len() - 1
         })
     };
-    let (step, dt) = (add(live.whole(live.step)), live.dt.map(|dt| add(live.whole(dt))));
+    let (step, dt) = (
+        add(live.whole(live.step)),
+        live.dt.map(|dt| add(live.whole(dt))),
+    );
     let checks = live
         .checks
         .iter()
-        .map(|check| Check { name: check.name.to_string(), failed_at: add(live.whole(check.failed_at)) })
+        .map(|check| Check {
+            name: check.name.to_string(),
+            failed_at: add(live.whole(check.failed_at)),
+        })
         .collect();
     let widgets = live.widgets.iter().map(|widget| Widget {
         kind: widget.kind.clone(),
         text: widget.text.clone(),
-        fields: widget.fields.iter().map(|(name, field)| (name.clone(), add(field.clone()))).collect(),
+        fields: widget
+            .fields
+            .iter()
+            .map(|(name, field)| (name.clone(), add(field.clone())))
+            .collect(),
         steps: widget.steps,
-        size: widget.lattice.map(|lattice| [extents.0[lattice][0], extents.0[lattice][1]]),
+        size: widget
+            .lattice
+            .map(|lattice| [extents.0[lattice][0], extents.0[lattice][1]]),
     });
     let widgets: Vec<Widget> = widgets.collect();
     let last_values = |field: &LiveField| {
-        let column = &run.kept[program.columns[..field.column].iter().filter(|column| !column.scratch).count()];
+        let column = &run.kept[program.columns[..field.column]
+            .iter()
+            .filter(|column| !column.scratch)
+            .count()];
         let rows = column.chunks(program.columns[field.column].ty.width());
         encoded(
             rows.flat_map(|row| &row[field.offset..][..field.ty.width()])
                 .map(|value| to_word(*value, scalar_of(&field.ty))),
         )
     };
-    let frames = live.sampled().first().map_or(0, |first| run.recorded[0].len() / program.columns[*first].ty.width());
+    let frames = live.sampled().first().map_or(0, |first| {
+        run.recorded[0].len() / program.columns[*first].ty.width()
+    });
     let frame = |step: usize| {
-        live.sampled().into_iter().zip(&run.recorded).flat_map(move |(column, values)| {
-            let scalars = program.columns[column].ty.scalars();
-            values[step * scalars.len()..].iter().zip(scalars).map(|(value, scalar)| to_word(*value, scalar))
-        })
+        live.sampled()
+            .into_iter()
+            .zip(&run.recorded)
+            .flat_map(move |(column, values)| {
+                let scalars = program.columns[column].ty.scalars();
+                values[step * scalars.len()..]
+                    .iter()
+                    .zip(scalars)
+                    .map(|(value, scalar)| to_word(*value, scalar))
+            })
     };
     let recorded = Recorded {
         steps: steps as u32,
         fields: fields.iter().map(last_values).collect(),
         frames: encoded((0..frames).flat_map(frame)),
     };
-    let initial: Vec<Vec<f64>> =
-        program.columns.iter().map(|column| column.initial(extents.rows(column.collection))).collect();
-    let initial = fills(&layout.state, &layout.pack(program, &initial), program.collections.len());
+    let initial: Vec<Vec<f64>> = program
+        .columns
+        .iter()
+        .map(|column| column.initial(extents.rows(column.collection)))
+        .collect();
+    let initial = fills(
+        &layout.state,
+        &layout.pack(program, &initial),
+        program.collections.len(),
+    );
     let fields = fields.iter().map(|field| {
-        let (region, unit) = (layout.state.column(field.column).unwrap_or_default(), field.ty.unit());
+        let (region, unit) = (
+            layout.state.column(field.column).unwrap_or_default(),
+            field.ty.unit(),
+        );
         Field {
             at: region.at + field.offset,
             stride: region.stride,
@@ -84,7 +134,11 @@ pub fn live(live: &LiveProgram, extents: &Extents, compiled: Compiled, run: &Rec
             scalar: scalar_of(&field.ty),
             unit: unit.text(),
             scale: unit.scale(),
-            frame_at: layout.frame.offset(field.column).filter(|_| field.sampled).map(|at| at + field.offset),
+            frame_at: layout
+                .frame
+                .offset(field.column)
+                .filter(|_| field.sampled)
+                .map(|at| at + field.offset),
         }
     });
     Live {
@@ -107,20 +161,30 @@ fn scalar_of(ty: &Type) -> Scalar {
 }
 
 fn encoded(words: impl Iterator<Item = u32>) -> String {
-    base64::engine::general_purpose::STANDARD.encode(words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
+    base64::engine::general_purpose::STANDARD
+        .encode(words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
 }
 
 /// Runs of equal rows, leaving out those that are all zero.
 fn fills(state: &Arrangement, words: &[u32], collections: usize) -> Vec<Fill> {
     let mut fills: Vec<Fill> = Vec::new();
-    let regions = [None].into_iter().chain((0..collections).map(Some)).map(|collection| state.region(collection));
+    let regions = [None]
+        .into_iter()
+        .chain((0..collections).map(Some))
+        .map(|collection| state.region(collection));
     for region in regions {
         for at in (0..region.rows).map(|row| region.at + row * region.stride) {
             let row = &words[at..][..region.stride];
             match fills.last_mut() {
-                Some(last) if last.words == row && last.at + last.repeat * row.len() == at => last.repeat += 1,
+                Some(last) if last.words == row && last.at + last.repeat * row.len() == at => {
+                    last.repeat += 1
+                }
                 _ if row.iter().all(|word| *word == 0) => {}
-                _ => fills.push(Fill { at, words: row.to_vec(), repeat: 1 }),
+                _ => fills.push(Fill {
+                    at,
+                    words: row.to_vec(),
+                    repeat: 1,
+                }),
             }
         }
     }

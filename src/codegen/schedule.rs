@@ -17,17 +17,34 @@ pub struct Phase<'p> {
 pub enum Node<'p> {
     Phase(Phase<'p>),
     If(ColumnId, Vec<Node<'p>>, Vec<Node<'p>>),
-    For { counter: ColumnId, end: ColumnId, turns: Option<usize>, body: Vec<Node<'p>> },
+    For {
+        counter: ColumnId,
+        end: ColumnId,
+        turns: Option<usize>,
+        body: Vec<Node<'p>>,
+    },
 }
 
 impl Phase<'_> {
     pub fn needed(&self) -> BTreeSet<ColumnId> {
-        let unwritten = self.recorded.iter().filter(|column| !self.access.writes.contains(column));
-        self.access.needed().into_iter().chain(unwritten.copied()).collect()
+        let unwritten = self
+            .recorded
+            .iter()
+            .filter(|column| !self.access.writes.contains(column));
+        self.access
+            .needed()
+            .into_iter()
+            .chain(unwritten.copied())
+            .collect()
     }
 
     pub fn named(&self) -> BTreeSet<ColumnId> {
-        self.access.named.iter().chain(&self.recorded).copied().collect()
+        self.access
+            .named
+            .iter()
+            .chain(&self.recorded)
+            .copied()
+            .collect()
     }
 
     /// Whether later work would race with this phase if it joined it.
@@ -38,7 +55,9 @@ impl Phase<'_> {
 
     /// Whether later work must stay after this phase.
     fn precedes(&self, later: &Access) -> bool {
-        let affects = |a: &Access, b: &Access| !a.writes.is_disjoint(&b.named) || !a.writes.is_disjoint(&b.facts.loads);
+        let affects = |a: &Access, b: &Access| {
+            !a.writes.is_disjoint(&b.named) || !a.writes.is_disjoint(&b.facts.loads)
+        };
         affects(&self.access, later) || affects(later, &self.access)
     }
 }
@@ -48,7 +67,11 @@ pub fn rows_are_independent(steps: &[Step]) -> bool {
     let access = Access::of(steps);
     let mut reduces = false;
     each_leaf(steps, &mut |step, collection| {
-        reduces |= collection.is_none() && !Access::of(std::slice::from_ref(step)).facts.loads.is_empty();
+        reduces |= collection.is_none()
+            && !Access::of(std::slice::from_ref(step))
+                .facts
+                .loads
+                .is_empty();
     });
     !reduces && access.writes.is_disjoint(&access.facts.loads)
 }
@@ -59,7 +82,9 @@ pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>>
     for step in steps {
         let access = Access::of(std::slice::from_ref(step));
         let mut collections = BTreeSet::new();
-        each_leaf(std::slice::from_ref(step), &mut |_, collection| _ = collections.insert(collection));
+        each_leaf(std::slice::from_ref(step), &mut |_, collection| {
+            _ = collections.insert(collection)
+        });
         let collection = collections.pop_first().flatten();
         let is_one_phase = collections.is_empty()
             && access.writes.is_disjoint(&access.facts.loads)
@@ -72,7 +97,12 @@ pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>>
                     schedule(otherwise, keeps_loops_short),
                 ));
             }
-            Step::For { counter, end, turns, body } if !is_one_phase => {
+            Step::For {
+                counter,
+                end,
+                turns,
+                body,
+            } if !is_one_phase => {
                 nodes.push(Node::For {
                     counter: *counter,
                     end: *end,
@@ -92,11 +122,20 @@ pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>>
 
 /// Adds the recording of these columns after the last work on each.
 pub fn add_recording(nodes: &mut Vec<Node>, program: &Program, recorded: &[ColumnId]) {
-    let collections: BTreeSet<_> = recorded.iter().map(|column| program.columns[*column].collection).collect();
+    let collections: BTreeSet<_> = recorded
+        .iter()
+        .map(|column| program.columns[*column].collection)
+        .collect();
     for collection in collections {
         let mut access = Access::default();
-        access.named.extend(recorded.iter().filter(|column| program.columns[**column].collection == collection));
-        earliest_phase(nodes, collection, &access).recorded.extend(access.named.iter());
+        access.named.extend(
+            recorded
+                .iter()
+                .filter(|column| program.columns[**column].collection == collection),
+        );
+        earliest_phase(nodes, collection, &access)
+            .recorded
+            .extend(access.named.iter());
     }
 }
 
@@ -117,7 +156,10 @@ fn earliest_phase<'n, 'p>(
         }
     }
     let index = found.unwrap_or_else(|| {
-        nodes.push(Node::Phase(Phase { collection, ..Phase::default() }));
+        nodes.push(Node::Phase(Phase {
+            collection,
+            ..Phase::default()
+        }));
         nodes.len() - 1
     });
     match &mut nodes[index] {
@@ -130,12 +172,18 @@ fn earliest_phase<'n, 'p>(
 pub fn carried(nodes: &[Node], columns: &mut BTreeSet<ColumnId>) {
     for node in nodes {
         match node {
-            Node::Phase(phase) => columns.extend(phase.needed().iter().chain(&phase.access.facts.loads)),
+            Node::Phase(phase) => {
+                columns.extend(phase.needed().iter().chain(&phase.access.facts.loads))
+            }
             Node::If(condition, then, otherwise) => {
                 columns.insert(*condition);
-                [then, otherwise].into_iter().for_each(|nodes| carried(nodes, columns));
+                [then, otherwise]
+                    .into_iter()
+                    .for_each(|nodes| carried(nodes, columns));
             }
-            Node::For { counter, end, body, .. } => {
+            Node::For {
+                counter, end, body, ..
+            } => {
                 columns.extend([counter, end]);
                 carried(body, columns);
             }

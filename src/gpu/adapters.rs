@@ -34,9 +34,14 @@ fn find() -> Vec<Gpu> {
     descriptor.flags = wgpu::InstanceFlags::empty();
     let descriptor = descriptor.with_env();
     let backends = descriptor.backends;
-    let mut adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
-    adapters
-        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    let mut adapters =
+        pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    adapters.retain(|adapter| {
+        adapter
+            .get_downlevel_capabilities()
+            .flags
+            .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
@@ -53,9 +58,15 @@ fn find() -> Vec<Gpu> {
             } else {
                 AdapterKind::Hardware
             },
-            driver: format!("{} {}", found.driver, found.driver_info).trim().into(),
+            driver: format!("{} {}", found.driver, found.driver_info)
+                .trim()
+                .into(),
         };
-        Gpu { info, adapter, idle: Mutex::default() }
+        Gpu {
+            info,
+            adapter,
+            idle: Mutex::default(),
+        }
     };
     adapters.into_iter().map(gpu).collect()
 }
@@ -87,7 +98,10 @@ impl Gpu {
 
     fn borrow(&self, wgsl: &str) -> Option<Device> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let best = idle.iter().position(|device| device.has_compiled(wgsl)).or(idle.len().checked_sub(1))?;
+        let best = idle
+            .iter()
+            .position(|device| device.has_compiled(wgsl))
+            .or(idle.len().checked_sub(1))?;
         Some(idle.remove(best))
     }
 }
@@ -105,11 +119,18 @@ mod tests {
              @group(0) @binding(4) var<storage, read_write> state: array<u32>;
              @compute @workgroup_size(1) fn add() {{ {body} }}"
         );
-        let dispatches = vec![Dispatch { entry: "add".into(), workgroups: [1, 1] }];
+        let dispatches = vec![Dispatch {
+            entry: "add".into(),
+            workgroups: [1, 1],
+        }];
         Plan {
             wgsl: wgsl.into(),
             start: Routine::default(),
-            step: Routine { dispatches, repeats: false, cost: 1.0 },
+            step: Routine {
+                dispatches,
+                repeats: false,
+                cost: 1.0,
+            },
             show: Routine::default(),
             control: vec![0; 8],
             state_words: 1,
@@ -122,15 +143,28 @@ mod tests {
 
     fn run(gpu: &Gpu, plan: &Plan) -> Result<Vec<u32>, Failure> {
         let deadline = Instant::now() + Duration::from_secs(60);
-        gpu.run(Work { plan, initial: &[40], steps: 1, every: 1, receive: None, deadline })
+        gpu.run(Work {
+            plan,
+            initial: &[40],
+            steps: 1,
+            every: 1,
+            receive: None,
+            deadline,
+        })
     }
 
     #[test]
     fn a_lost_device_or_a_dropped_dispatch_is_a_machine_fault_and_the_next_run_starts_afresh() {
-        let (gpu, sound) =
-            (list().first().expect("this test needs a GPU adapter"), plan("state[0] += 2u; status[0] = 1u;"));
+        let (gpu, sound) = (
+            list().first().expect("this test needs a GPU adapter"),
+            plan("state[0] += 2u; status[0] = 1u;"),
+        );
         assert_eq!(run(gpu, &sound).unwrap(), [42]);
-        gpu.idle.lock().unwrap().iter().for_each(|device| device.device.destroy());
+        gpu.idle
+            .lock()
+            .unwrap()
+            .iter()
+            .for_each(|device| device.device.destroy());
         assert!(matches!(run(gpu, &sound), Err(Failure::Machine(_))));
         assert_eq!(run(gpu, &sound).unwrap(), [42]);
         assert!(

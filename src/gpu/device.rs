@@ -46,7 +46,12 @@ impl Device {
         let error = Arc::<Mutex<Option<String>>>::default();
         let keeper = || {
             let error = error.clone();
-            move |message: String| _ = error.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message)
+            move |message: String| {
+                _ = error
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .get_or_insert(message)
+            }
         };
         let (on_error, on_loss) = (keeper(), keeper());
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -55,30 +60,50 @@ impl Device {
                 other => format!("the adapter refused the work: {other}"),
             });
         }));
-        device.set_device_lost_callback(move |_, reason| on_loss(format!("the device was lost: {reason}")));
-        Ok(Self { device, queue, shaders: VecDeque::new(), error, is_stuck: false })
+        device.set_device_lost_callback(move |_, reason| {
+            on_loss(format!("the device was lost: {reason}"))
+        });
+        Ok(Self {
+            device,
+            queue,
+            shaders: VecDeque::new(),
+            error,
+            is_stuck: false,
+        })
     }
 
     pub fn check(&self) -> Result<(), Failure> {
-        let error = self.error.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let error = self
+            .error
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         error.map_or(Ok(()), |message| Err(Failure::Machine(message)))
     }
 
     /// Waits for all that has been submitted.
     pub fn wait(&mut self, deadline: Instant) -> Result<(), Failure> {
         let timeout = Some(deadline.saturating_duration_since(Instant::now()) + GRACE);
-        match self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout }) {
+        match self.device.poll(wgpu::PollType::Wait {
+            submission_index: None,
+            timeout,
+        }) {
             Ok(_) => self.check(),
             Err(wgpu::PollError::Timeout) => {
                 self.is_stuck = true;
                 Err(Failure::Timeout)
             }
-            Err(error) => self.check().and(Err(Failure::Machine(format!("the device stopped answering: {error}")))),
+            Err(error) => self.check().and(Err(Failure::Machine(format!(
+                "the device stopped answering: {error}"
+            )))),
         }
     }
 
     /// wgpu panics when some calls meet a lost device. This turns that into a failure, with nothing printed.
-    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failure>) -> Result<T, Failure> {
+    pub fn guarded<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
@@ -94,8 +119,12 @@ impl Device {
         IS_GUARDED.set(false);
         outcome.unwrap_or_else(|cause| {
             self.is_stuck = true;
-            let cause = cause.downcast_ref::<String>().map_or("the device was lost", String::as_str);
-            self.check().and(Err(Failure::Machine(format!("the adapter failed: {cause}"))))
+            let cause = cause
+                .downcast_ref::<String>()
+                .map_or("the device was lost", String::as_str);
+            self.check().and(Err(Failure::Machine(format!(
+                "the adapter failed: {cause}"
+            ))))
         })
     }
 
@@ -126,22 +155,37 @@ impl Device {
             ty: wgpu::BindingType::Buffer {
                 ty: match binding {
                     0 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: binding == 3 },
+                    _ => wgpu::BufferBindingType::Storage {
+                        read_only: binding == 3,
+                    },
                 },
                 has_dynamic_offset: false,
                 min_binding_size: None,
             },
             count: None,
         };
-        let entries: Vec<_> = (0..4 + plan.state_words.div_ceil(PAGE_WORDS)).map(entry).collect();
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let layouts = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&layout)], ..Default::default() };
+        let entries: Vec<_> = (0..4 + plan.state_words.div_ceil(PAGE_WORDS))
+            .map(entry)
+            .collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        });
+        let layouts = wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&layout)],
+            ..Default::default()
+        };
         let pipeline_layout = device.create_pipeline_layout(&layouts);
         let source = wgpu::ShaderSource::Wgsl((*plan.wgsl).into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source,
+        });
         let mut pipelines = HashMap::new();
-        for dispatch in [&plan.start, &plan.step, &plan.show].into_iter().flat_map(|routine| &routine.dispatches) {
+        for dispatch in [&plan.start, &plan.step, &plan.show]
+            .into_iter()
+            .flat_map(|routine| &routine.dispatches)
+        {
             pipelines.entry(dispatch.entry.clone()).or_insert_with(|| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: None,
@@ -153,6 +197,10 @@ impl Device {
                 })
             });
         }
-        Shader { wgsl: plan.wgsl.clone(), layout, pipelines: Arc::new(pipelines) }
+        Shader {
+            wgsl: plan.wgsl.clone(),
+            layout,
+            pipelines: Arc::new(pipelines),
+        }
     }
 }

@@ -54,7 +54,11 @@ fn buffer(device: &Device, words: usize, usage: BufferUsages) -> Buffer {
 }
 
 fn storage(device: &Device, words: usize) -> Buffer {
-    buffer(device, words, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+    buffer(
+        device,
+        words,
+        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+    )
 }
 
 impl<'a> Session<'a> {
@@ -68,16 +72,31 @@ impl<'a> Session<'a> {
     ) -> Result<Self, Failure> {
         let shader = device.shader(plan)?;
         let control = buffer(device, plan.control.len(), BufferUsages::UNIFORM);
-        let [status, record, before] =
-            [plan.status_words, frames * plan.frame_words, plan.before_words].map(|words| storage(device, words));
-        let state: Vec<Buffer> = initial.chunks(PAGE_WORDS).map(|page| storage(device, page.len())).collect();
+        let [status, record, before] = [
+            plan.status_words,
+            frames * plan.frame_words,
+            plan.before_words,
+        ]
+        .map(|words| storage(device, words));
+        let state: Vec<Buffer> = initial
+            .chunks(PAGE_WORDS)
+            .map(|page| storage(device, page.len()))
+            .collect();
         device.check()?;
         for (buffer, page) in state.iter().zip(initial.chunks(PAGE_WORDS)) {
-            device.queue.write_buffer(buffer, 0, bytemuck::cast_slice(page));
+            device
+                .queue
+                .write_buffer(buffer, 0, bytemuck::cast_slice(page));
         }
-        let all = [&control, &status, &record, &before].into_iter().chain(&state).zip(0..);
+        let all = [&control, &status, &record, &before]
+            .into_iter()
+            .chain(&state)
+            .zip(0..);
         let entries: Vec<_> = all
-            .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .map(|(buffer, binding)| wgpu::BindGroupEntry {
+                binding,
+                resource: buffer.as_entire_binding(),
+            })
             .collect();
         let bindings = device.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
@@ -100,16 +119,35 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn submit(&mut self, routine: &Routine, submission: Submission) -> Result<Readings, Failure> {
-        let Submission { steps, every, since, backs_up, reads_state } = submission;
+    pub fn submit(
+        &mut self,
+        routine: &Routine,
+        submission: Submission,
+    ) -> Result<Readings, Failure> {
+        let Submission {
+            steps,
+            every,
+            since,
+            backs_up,
+            reads_state,
+        } = submission;
         let mut words = self.plan.control.clone();
-        (words[control::STEPS], words[control::EVERY], words[control::SINCE]) =
-            (steps as u32, every as u32, since as u32);
-        self.device.queue.write_buffer(&self.control, 0, bytemuck::cast_slice(&words));
+        (
+            words[control::STEPS],
+            words[control::EVERY],
+            words[control::SINCE],
+        ) = (steps as u32, every as u32, since as u32);
+        self.device
+            .queue
+            .write_buffer(&self.control, 0, bytemuck::cast_slice(&words));
         let mut encoder = self.encoder();
         if backs_up {
             if self.backup.is_empty() {
-                self.backup = self.state.iter().map(|page| storage(self.device, page.size() as usize / 4)).collect();
+                self.backup = self
+                    .state
+                    .iter()
+                    .map(|page| storage(self.device, page.size() as usize / 4))
+                    .collect();
             }
             copy_pages(&mut encoder, &self.state, &self.backup);
         }
@@ -117,12 +155,16 @@ impl<'a> Session<'a> {
         encoder.copy_buffer_to_buffer(&self.state[0], 0, &self.before, 0, self.before.size());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &self.bindings, &[]);
-        for dispatch in std::iter::repeat_n(&routine.dispatches, if routine.repeats { steps } else { 1 }).flatten() {
+        for dispatch in
+            std::iter::repeat_n(&routine.dispatches, if routine.repeats { steps } else { 1 })
+                .flatten()
+        {
             pass.set_pipeline(&self.shader.pipelines[&dispatch.entry]);
             pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
         }
         drop(pass);
-        let recorded = bytes((since + steps) / every * self.plan.frame_words).min(self.record.size());
+        let recorded =
+            bytes((since + steps) / every * self.plan.frame_words).min(self.record.size());
         let mut stage = |from: &Buffer, size: u64| {
             (size > 0).then(|| {
                 let staging = buffer(self.device, size as usize / 4, BufferUsages::MAP_READ);
@@ -131,15 +173,28 @@ impl<'a> Session<'a> {
             })
         };
         let staged: [Vec<Buffer>; 3] = [
-            stage(&self.status, self.status.size()).into_iter().collect(),
+            stage(&self.status, self.status.size())
+                .into_iter()
+                .collect(),
             stage(&self.record, recorded).into_iter().collect(),
-            self.state.iter().filter(|_| reads_state).filter_map(|page| stage(page, page.size())).collect(),
+            self.state
+                .iter()
+                .filter(|_| reads_state)
+                .filter_map(|page| stage(page, page.size()))
+                .collect(),
         ];
         self.finish(encoder)?;
-        staged.iter().flatten().for_each(|staging| staging.map_async(wgpu::MapMode::Read, .., drop));
+        staged
+            .iter()
+            .flatten()
+            .for_each(|staging| staging.map_async(wgpu::MapMode::Read, .., drop));
         self.device.wait(self.deadline)?;
         let [status, frames, state] = staged.each_ref().map(|buffers| read(buffers));
-        Ok(Readings { status: status?, frames: frames?, state: state? })
+        Ok(Readings {
+            status: status?,
+            frames: frames?,
+            state: state?,
+        })
     }
 
     /// Undoes the last submission that backed the state up.
@@ -150,7 +205,9 @@ impl<'a> Session<'a> {
     }
 
     fn encoder(&self) -> CommandEncoder {
-        self.device.device.create_command_encoder(&Default::default())
+        self.device
+            .device
+            .create_command_encoder(&Default::default())
     }
 
     fn finish(&mut self, encoder: CommandEncoder) -> Result<(), Failure> {
@@ -162,16 +219,23 @@ impl<'a> Session<'a> {
 }
 
 fn copy_pages(encoder: &mut CommandEncoder, from: &[Buffer], to: &[Buffer]) {
-    from.iter().zip(to).for_each(|(from, to)| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
+    from.iter()
+        .zip(to)
+        .for_each(|(from, to)| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
 }
 
 fn read(buffers: &[Buffer]) -> Result<Vec<u32>, Failure> {
     let mut words = Vec::new();
     for buffer in buffers {
-        let view = buffer
-            .get_mapped_range(..)
-            .map_err(|error| Failure::Machine(format!("the results could not be read back: {error}")))?;
-        words.extend(view.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)));
+        let view = buffer.get_mapped_range(..).map_err(|error| {
+            Failure::Machine(format!("the results could not be read back: {error}"))
+        })?;
+        words.extend(
+            view.as_chunks()
+                .0
+                .iter()
+                .map(|word| u32::from_le_bytes(*word)),
+        );
     }
     Ok(words)
 }

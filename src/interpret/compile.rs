@@ -59,12 +59,29 @@ impl Compiler {
     }
 
     pub fn finish(self, budget: Budget) -> Machine {
-        let Self { code, registers, sites, mode, .. } = self;
-        Machine { code, registers, sites, rounds: mode == Mode::Binary32, budget, turns: 0, returns: Vec::new() }
+        let Self {
+            code,
+            registers,
+            sites,
+            mode,
+            ..
+        } = self;
+        Machine {
+            code,
+            registers,
+            sites,
+            rounds: mode == Mode::Binary32,
+            budget,
+            turns: 0,
+            returns: Vec::new(),
+        }
     }
 
     pub fn inputs(&self) -> Vec<(Slot, Register)> {
-        self.inputs.iter().map(|(slot, register)| (*slot, *register)).collect()
+        self.inputs
+            .iter()
+            .map(|(slot, register)| (*slot, *register))
+            .collect()
     }
 
     /// Compiles something that can be run or called, and gives its address.
@@ -85,7 +102,10 @@ impl Compiler {
     /// Where the row being worked on holds this column.
     pub fn state(&mut self, column: ColumnId, ty: &Type) -> Register {
         let registers = &mut self.registers;
-        *self.state.entry(column).or_insert_with(|| allocate(registers, ty.width()))
+        *self
+            .state
+            .entry(column)
+            .or_insert_with(|| allocate(registers, ty.width()))
     }
 
     fn fresh(&mut self, width: usize) -> Register {
@@ -112,9 +132,18 @@ impl Compiler {
 
     fn copy(&mut self, to: Register, from: Register, width: usize) {
         if width > 4 {
-            self.emit(Instruction::Copy { to, from, count: width as u32 });
+            self.emit(Instruction::Copy {
+                to,
+                from,
+                count: width as u32,
+            });
         } else {
-            (0..width as u32).for_each(|index| _ = self.emit(Instruction::Move { to: to + index, from: from + index }));
+            (0..width as u32).for_each(|index| {
+                _ = self.emit(Instruction::Move {
+                    to: to + index,
+                    from: from + index,
+                })
+            });
         }
     }
 
@@ -125,7 +154,10 @@ impl Compiler {
 
     /// The value in registers that nothing else changes.
     fn owned(&mut self, value: &Expr) -> Register {
-        if matches!(value.kind, ExprKind::Apply(..) | ExprKind::Compose(_) | ExprKind::Call(..) | ExprKind::Choose(_)) {
+        if matches!(
+            value.kind,
+            ExprKind::Apply(..) | ExprKind::Compose(_) | ExprKind::Call(..) | ExprKind::Choose(_)
+        ) {
             return self.value(value);
         }
         let to = self.fresh(value.ty.width());
@@ -139,7 +171,9 @@ impl Compiler {
     }
 
     pub fn statements(&mut self, statements: &[Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, statement: &Stmt) {
@@ -152,11 +186,22 @@ impl Compiler {
                 let (from, width) = (self.value(value), value.ty.width());
                 match self.address(place) {
                     (to, None) => self.copy(to, from, width),
-                    (to, Some(offset)) => _ = self.emit(Instruction::Scatter { to, offset, from, count: width as u32 }),
+                    (to, Some(offset)) => {
+                        _ = self.emit(Instruction::Scatter {
+                            to,
+                            offset,
+                            from,
+                            count: width as u32,
+                        })
+                    }
                 }
             }
             Stmt::If(condition, then, otherwise) => {
-                self.branch(condition, |compiler| compiler.statements(then), |compiler| compiler.statements(otherwise));
+                self.branch(
+                    condition,
+                    |compiler| compiler.statements(then),
+                    |compiler| compiler.statements(otherwise),
+                );
             }
             Stmt::For(counter, bounds, body) => self.repetition(counter, bounds, body),
             Stmt::Break | Stmt::Continue => {
@@ -172,7 +217,12 @@ impl Compiler {
         }
     }
 
-    fn branch(&mut self, condition: &Expr, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    fn branch(
+        &mut self,
+        condition: &Expr,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let condition = self.value(condition);
         let skip_then = self.emit(Instruction::JumpUnless { condition, to: 0 });
         then(self);
@@ -185,12 +235,19 @@ impl Compiler {
     fn repetition(&mut self, variable: &Variable, [from, to]: &[Expr; 2], body: &[Stmt]) {
         let (counter, end) = (self.owned(from), self.owned(to));
         self.body.locals.insert(variable.id, counter);
-        let test = self.emit(Instruction::JumpUnlessLess { a: counter, b: end, to: 0 });
+        let test = self.emit(Instruction::JumpUnlessLess {
+            a: counter,
+            b: end,
+            to: 0,
+        });
         self.body.loops.push([vec![test], Vec::new()]);
         self.statements(body);
         let [breaks, continues] = self.body.loops.pop().unwrap_or_default();
         continues.into_iter().for_each(|jump| self.land(jump));
-        self.emit(Instruction::Repeat { counter, to: test as u32 });
+        self.emit(Instruction::Repeat {
+            counter,
+            to: test as u32,
+        });
         breaks.into_iter().for_each(|jump| self.land(jump));
     }
 
@@ -205,9 +262,21 @@ impl Compiler {
                 let (base, outer) = self.address(whole);
                 let (index, stride) = (self.value(index), self.number(expr.ty.width() as f64));
                 let offset = self.fresh(1);
-                self.emit(Instruction::Integer { op: Op::Multiply, to: offset, a: index, b: stride, site: 0 });
+                self.emit(Instruction::Integer {
+                    op: Op::Multiply,
+                    to: offset,
+                    a: index,
+                    b: stride,
+                    site: 0,
+                });
                 if let Some(outer) = outer {
-                    self.emit(Instruction::Integer { op: Op::Add, to: offset, a: offset, b: outer, site: 0 });
+                    self.emit(Instruction::Integer {
+                        op: Op::Add,
+                        to: offset,
+                        a: offset,
+                        b: outer,
+                        site: 0,
+                    });
                 }
                 (base, Some(offset))
             }
@@ -223,7 +292,9 @@ impl Compiler {
                 self.registers.extend(numbers.0.iter());
                 if self.mode == Mode::Binary32 {
                     let floats = self.registers[at..].iter_mut().zip(expr.ty.scalars());
-                    floats.filter(|(_, kind)| *kind == Scalar::Float).for_each(|(x, _)| *x = round_to_binary32(*x));
+                    floats
+                        .filter(|(_, kind)| *kind == Scalar::Float)
+                        .for_each(|(x, _)| *x = round_to_binary32(*x));
                 }
                 at as Register
             }
@@ -232,7 +303,10 @@ impl Compiler {
             ExprKind::Row(_) => ROW,
             ExprKind::Input(slot) => {
                 let registers = &mut self.registers;
-                let at = *self.inputs.entry(*slot).or_insert_with(|| allocate(registers, width));
+                let at = *self
+                    .inputs
+                    .entry(*slot)
+                    .or_insert_with(|| allocate(registers, width));
                 let site = self.site(expr.span, FaultKind::Index);
                 self.emit(Instruction::RequireUnpoisoned { at, site });
                 at
@@ -245,7 +319,12 @@ impl Compiler {
                 (register, None) => register,
                 (from, Some(offset)) => {
                     let to = self.fresh(width);
-                    self.emit(Instruction::Gather { to, from, offset, count: width as u32 });
+                    self.emit(Instruction::Gather {
+                        to,
+                        from,
+                        offset,
+                        count: width as u32,
+                    });
                     to
                 }
             },
@@ -267,13 +346,22 @@ impl Compiler {
                 }
             }
             ExprKind::Choose(parts) => {
-                self.branch(&parts[0], |compiler| compiler.put(to, &parts[1]), |compiler| compiler.put(to, &parts[2]));
+                self.branch(
+                    &parts[0],
+                    |compiler| compiler.put(to, &parts[1]),
+                    |compiler| compiler.put(to, &parts[2]),
+                );
             }
             ExprKind::Call(function, arguments) => {
                 // All the arguments come first: one of them may call the same function.
-                let values: Vec<Register> = arguments.iter().map(|argument| self.value(argument)).collect();
+                let values: Vec<Register> = arguments
+                    .iter()
+                    .map(|argument| self.value(argument))
+                    .collect();
                 let callee = self.function(function);
-                for ((parameter, value), argument) in callee.parameters.iter().zip(values).zip(arguments) {
+                for ((parameter, value), argument) in
+                    callee.parameters.iter().zip(values).zip(arguments)
+                {
                     self.copy(*parameter, value, argument.ty.width());
                 }
                 self.emit(Instruction::Call(callee.entry));
@@ -281,14 +369,39 @@ impl Compiler {
             }
             ExprKind::Load(column, row) => {
                 let row = self.value(row);
-                self.emit(Instruction::Load { to, column: *column as u32, row, count: expr.ty.width() as u32 });
+                self.emit(Instruction::Load {
+                    to,
+                    column: *column as u32,
+                    row,
+                    count: expr.ty.width() as u32,
+                });
             }
-            ExprKind::Extent(collection) => _ = self.emit(Instruction::Extent { to, collection: *collection as u32 }),
+            ExprKind::Extent(collection) => {
+                _ = self.emit(Instruction::Extent {
+                    to,
+                    collection: *collection as u32,
+                })
+            }
             ExprKind::Rows(collection) => {
                 let size = self.fresh(3);
-                self.emit(Instruction::Extent { to: size, collection: *collection as u32 });
-                self.emit(Instruction::Integer { op: Op::Multiply, to, a: size, b: size + 1, site: 0 });
-                self.emit(Instruction::Integer { op: Op::Multiply, to, a: to, b: size + 2, site: 0 });
+                self.emit(Instruction::Extent {
+                    to: size,
+                    collection: *collection as u32,
+                });
+                self.emit(Instruction::Integer {
+                    op: Op::Multiply,
+                    to,
+                    a: size,
+                    b: size + 1,
+                    site: 0,
+                });
+                self.emit(Instruction::Integer {
+                    op: Op::Multiply,
+                    to,
+                    a: to,
+                    b: size + 2,
+                    site: 0,
+                });
             }
             ExprKind::Apply(op, operands) => self.apply(to, *op, operands, expr),
             _ => self.put(to, expr),
@@ -299,15 +412,30 @@ impl Compiler {
         if let Some(compiled) = self.functions.get(&function.fingerprint) {
             return compiled.clone();
         }
-        let parameters: Vec<Register> = function.parameters.iter().map(|known| self.fresh(known.ty.width())).collect();
+        let parameters: Vec<Register> = function
+            .parameters
+            .iter()
+            .map(|known| self.fresh(known.ty.width()))
+            .collect();
         let result = self.fresh(function.result.width());
         let (entry, ()) = self.entry(|compiler| {
-            compiler.body.locals.extend(function.parameters.iter().map(|known| known.id).zip(parameters.clone()));
+            compiler.body.locals.extend(
+                function
+                    .parameters
+                    .iter()
+                    .map(|known| known.id)
+                    .zip(parameters.clone()),
+            );
             compiler.body.result = result;
             compiler.statements(&function.body);
         });
-        let compiled = Compiled { entry: entry as u32, parameters, result };
-        self.functions.insert(function.fingerprint, compiled.clone());
+        let compiled = Compiled {
+            entry: entry as u32,
+            parameters,
+            result,
+        };
+        self.functions
+            .insert(function.fingerprint, compiled.clone());
         compiled
     }
 
@@ -315,7 +443,8 @@ impl Compiler {
         let values: Vec<Register> = operands.iter().map(|operand| self.value(operand)).collect();
         let (first, last) = (&operands[0].ty, &operands[operands.len() - 1].ty);
         let (a, b) = (values[0], values[values.len() - 1]);
-        let decides = matches!(op, Op::Min | Op::Max | Op::ToInteger) || matches!(expr.ty, Type::Bool);
+        let decides =
+            matches!(op, Op::Min | Op::Max | Op::ToInteger) || matches!(expr.ty, Type::Bool);
         if self.mode == Mode::Strict && decides && first.holds_floats() {
             let site = self.site(expr.span, FaultKind::Index);
             for at in (a..a + first.width() as u32).chain(b..b + last.width() as u32) {
@@ -329,36 +458,75 @@ impl Compiler {
                 // A vector is a row on the left and a column on the right.
                 let (inner, across) = (last.parts() as u32, columns(last));
                 for at in 0..expr.ty.width() as u32 {
-                    self.dot(to + at, (a + at / across * inner, 1), (b + at % across, across), inner);
+                    self.dot(
+                        to + at,
+                        (a + at / across * inner, 1),
+                        (b + at % across, across),
+                        inner,
+                    );
                 }
             }
             Op::Transpose => {
                 let (rows, across) = (first.parts() as u32, columns(first));
-                (0..rows * across).for_each(|at| self.copy(to + at % across * rows + at / across, a + at, 1));
+                (0..rows * across)
+                    .for_each(|at| self.copy(to + at % across * rows + at / across, a + at, 1));
             }
             Op::Cross => {
-                let pairs: &[(u32, u32)] = if first.width() == 2 { &[(0, 1)] } else { &[(1, 2), (2, 0), (0, 1)] };
+                let pairs: &[(u32, u32)] = if first.width() == 2 {
+                    &[(0, 1)]
+                } else {
+                    &[(1, 2), (2, 0), (0, 1)]
+                };
                 let other = self.fresh(1);
                 for (to, &(i, j)) in (to..).zip(pairs) {
-                    self.emit(Instruction::Multiply { to, a: a + i, b: b + j });
-                    self.emit(Instruction::Multiply { to: other, a: a + j, b: b + i });
-                    self.emit(Instruction::Subtract { to, a: to, b: other });
+                    self.emit(Instruction::Multiply {
+                        to,
+                        a: a + i,
+                        b: b + j,
+                    });
+                    self.emit(Instruction::Multiply {
+                        to: other,
+                        a: a + j,
+                        b: b + i,
+                    });
+                    self.emit(Instruction::Subtract {
+                        to,
+                        a: to,
+                        b: other,
+                    });
                 }
             }
             Op::Equal if first.width() > 1 => {
                 let (same, one) = (self.fresh(1), self.number(1.0));
                 self.copy(to, one, 1);
                 for at in 0..first.width() as u32 {
-                    self.emit(Instruction::Float { op, to: same, a: a + at, b: b + at });
+                    self.emit(Instruction::Float {
+                        op,
+                        to: same,
+                        a: a + at,
+                        b: b + at,
+                    });
                     self.emit(Instruction::Multiply { to, a: to, b: same });
                 }
             }
             _ => {
                 let on_integers = (first.is_integral() && op != Op::ToFloat) || op == Op::ToInteger;
-                let kind = if op == Op::Bound { FaultKind::Index } else { FaultKind::Division };
-                let site = if on_integers { self.site(expr.span, kind) } else { 0 };
+                let kind = if op == Op::Bound {
+                    FaultKind::Index
+                } else {
+                    FaultKind::Division
+                };
+                let site = if on_integers {
+                    self.site(expr.span, kind)
+                } else {
+                    0
+                };
                 for at in 0..expr.ty.width() as u32 {
-                    let (to, a, b) = (to + at, a + at % first.width() as u32, b + at % last.width() as u32);
+                    let (to, a, b) = (
+                        to + at,
+                        a + at % first.width() as u32,
+                        b + at % last.width() as u32,
+                    );
                     self.emit(match op {
                         _ if on_integers => Instruction::Integer { op, to, a, b, site },
                         Op::Add => Instruction::Add { to, a, b },
@@ -377,7 +545,11 @@ impl Compiler {
         let term = self.fresh(1);
         self.emit(Instruction::Multiply { to, a: a.0, b: b.0 });
         for at in 1..count {
-            self.emit(Instruction::Multiply { to: term, a: a.0 + at * a.1, b: b.0 + at * b.1 });
+            self.emit(Instruction::Multiply {
+                to: term,
+                a: a.0 + at * a.1,
+                b: b.0 + at * b.1,
+            });
             self.emit(Instruction::Add { to, a: to, b: term });
         }
     }

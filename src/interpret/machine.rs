@@ -140,18 +140,43 @@ pub struct Machine {
 impl Machine {
     pub fn write(&mut self, to: Register, numbers: &[f64]) {
         // Values are short, so a loop beats a call to `memcpy`.
-        self.registers[to as usize..].iter_mut().zip(numbers).for_each(|(register, number)| *register = *number);
+        self.registers[to as usize..]
+            .iter_mut()
+            .zip(numbers)
+            .for_each(|(register, number)| *register = *number);
     }
 
     pub fn run(&mut self, entry: usize, memory: &Memory) -> Result<(), Stop> {
         self.returns.clear();
-        if self.rounds { self.execute::<true>(entry, memory) } else { self.execute::<false>(entry, memory) }
+        if self.rounds {
+            self.execute::<true>(entry, memory)
+        } else {
+            self.execute::<false>(entry, memory)
+        }
     }
 
-    fn execute<const ROUNDS: bool>(&mut self, mut next: usize, memory: &Memory) -> Result<(), Stop> {
-        let Self { code, registers, sites, budget, turns, returns, .. } = self;
+    fn execute<const ROUNDS: bool>(
+        &mut self,
+        mut next: usize,
+        memory: &Memory,
+    ) -> Result<(), Stop> {
+        let Self {
+            code,
+            registers,
+            sites,
+            budget,
+            turns,
+            returns,
+            ..
+        } = self;
         let (code, r) = (code.as_slice(), registers.as_mut_slice());
-        let round = |value: f64| if ROUNDS { round_to_binary32(value) } else { value };
+        let round = |value: f64| {
+            if ROUNDS {
+                round_to_binary32(value)
+            } else {
+                value
+            }
+        };
         let span = |site: u32| -> Span { sites[site as usize].span };
         let mut turn = || {
             *turns += 1;
@@ -169,29 +194,69 @@ impl Machine {
             match instruction {
                 Instruction::Move { to, from } => r[to as usize] = r[from as usize],
                 Instruction::Copy { to, from, count } => copy(r, to as usize, from as usize, count),
-                Instruction::Add { to, a, b } => r[to as usize] = round(r[a as usize] + r[b as usize]),
-                Instruction::Subtract { to, a, b } => r[to as usize] = round(r[a as usize] - r[b as usize]),
-                Instruction::Multiply { to, a, b } => r[to as usize] = round(r[a as usize] * r[b as usize]),
-                Instruction::Divide { to, a, b } => r[to as usize] = round(r[a as usize] / r[b as usize]),
+                Instruction::Add { to, a, b } => {
+                    r[to as usize] = round(r[a as usize] + r[b as usize])
+                }
+                Instruction::Subtract { to, a, b } => {
+                    r[to as usize] = round(r[a as usize] - r[b as usize])
+                }
+                Instruction::Multiply { to, a, b } => {
+                    r[to as usize] = round(r[a as usize] * r[b as usize])
+                }
+                Instruction::Divide { to, a, b } => {
+                    r[to as usize] = round(r[a as usize] / r[b as usize])
+                }
                 Instruction::Float { op, to, a, b } => {
                     r[to as usize] = round(on_floats(op, r[a as usize], r[b as usize]))
                 }
                 Instruction::Integer { op, to, a, b, site } => {
                     r[to as usize] = on_integers(op, r[a as usize] as i32, r[b as usize] as i32)
-                        .ok_or_else(|| Stop::Fault { site: sites[site as usize], step: 0, row: 0 })?;
+                        .ok_or_else(|| Stop::Fault {
+                            site: sites[site as usize],
+                            step: 0,
+                            row: 0,
+                        })?;
                 }
-                Instruction::Gather { to, from, offset, count } => {
-                    copy(r, to as usize, from as usize + r[offset as usize] as usize, count);
+                Instruction::Gather {
+                    to,
+                    from,
+                    offset,
+                    count,
+                } => {
+                    copy(
+                        r,
+                        to as usize,
+                        from as usize + r[offset as usize] as usize,
+                        count,
+                    );
                 }
-                Instruction::Scatter { to, offset, from, count } => {
-                    copy(r, to as usize + r[offset as usize] as usize, from as usize, count);
+                Instruction::Scatter {
+                    to,
+                    offset,
+                    from,
+                    count,
+                } => {
+                    copy(
+                        r,
+                        to as usize + r[offset as usize] as usize,
+                        from as usize,
+                        count,
+                    );
                 }
-                Instruction::Load { to, column, row, count } => {
+                Instruction::Load {
+                    to,
+                    column,
+                    row,
+                    count,
+                } => {
                     let (count, row) = (count as usize, r[row as usize] as usize);
-                    r[to as usize..][..count].copy_from_slice(&memory.columns[column as usize][row * count..][..count]);
+                    r[to as usize..][..count]
+                        .copy_from_slice(&memory.columns[column as usize][row * count..][..count]);
                 }
                 Instruction::Extent { to, collection } => {
-                    r[to as usize..][..3].copy_from_slice(&memory.extents[collection as usize].map(|size| size as f64));
+                    r[to as usize..][..3].copy_from_slice(
+                        &memory.extents[collection as usize].map(|size| size as f64),
+                    );
                 }
                 Instruction::RequireFinite { at, site } if !r[at as usize].is_finite() => {
                     return Err(Stop::NotFinite(span(site)));
@@ -199,8 +264,12 @@ impl Machine {
                 Instruction::RequireUnpoisoned { at, site } if is_poison(r[at as usize]) => {
                     return Err(Stop::NotFinite(span(site)));
                 }
-                Instruction::JumpUnless { condition, to } if r[condition as usize] == 0.0 => next = to as usize,
-                Instruction::JumpUnlessLess { a, b, to } if r[a as usize] >= r[b as usize] => next = to as usize,
+                Instruction::JumpUnless { condition, to } if r[condition as usize] == 0.0 => {
+                    next = to as usize
+                }
+                Instruction::JumpUnlessLess { a, b, to } if r[a as usize] >= r[b as usize] => {
+                    next = to as usize
+                }
                 Instruction::RequireFinite { .. }
                 | Instruction::RequireUnpoisoned { .. }
                 | Instruction::JumpUnless { .. }

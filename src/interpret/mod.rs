@@ -36,7 +36,12 @@ impl Evaluator {
         let (entry, result) = compiler.entry(|compiler| compiler.value(expr));
         let inputs = compiler.inputs();
         let result = result as usize..result as usize + expr.ty.width();
-        Self { machine: compiler.finish(budget), entry, result, inputs }
+        Self {
+            machine: compiler.finish(budget),
+            entry,
+            result,
+            inputs,
+        }
     }
 
     /// The slots that it reads, in the order in which [`Self::set`] numbers them.

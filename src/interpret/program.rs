@@ -13,42 +13,83 @@ use crate::plan::Scalar;
 type Transfer = (ColumnId, Register, usize);
 
 enum Compiled {
-    Rows { rows: usize, entry: usize, fetched: Vec<Transfer>, stored: Vec<Transfer> },
+    Rows {
+        rows: usize,
+        entry: usize,
+        fetched: Vec<Transfer>,
+        stored: Vec<Transfer>,
+    },
     If(ColumnId, Vec<Compiled>, Vec<Compiled>),
-    For { counter: ColumnId, end: ColumnId, body: Vec<Compiled> },
+    For {
+        counter: ColumnId,
+        end: ColumnId,
+        body: Vec<Compiled>,
+    },
 }
 
 /// Rounds every float to binary32, as it would be on entering a GPU.
 pub fn round_state(program: &Program, state: &mut [Vec<f64>]) {
     for (values, column) in state.iter_mut().zip(&program.columns) {
-        let floats = values.iter_mut().zip(column.ty.scalars().into_iter().cycle());
-        floats.filter(|(_, kind)| *kind == Scalar::Float).for_each(|(x, _)| *x = round_to_binary32(*x));
+        let floats = values
+            .iter_mut()
+            .zip(column.ty.scalars().into_iter().cycle());
+        floats
+            .filter(|(_, kind)| *kind == Scalar::Float)
+            .for_each(|(x, _)| *x = round_to_binary32(*x));
     }
 }
 
 pub fn run(job: Job, mode: Mode) -> Result<Recording, Stop> {
-    let Job { program, extents, mut state, steps, every, recorded, kept, deadline } = job;
+    let Job {
+        program,
+        extents,
+        mut state,
+        steps,
+        every,
+        recorded,
+        kept,
+        deadline,
+    } = job;
     if mode == Mode::Binary32 {
         round_state(program, &mut state);
     }
     let mut compiler = Compiler::new(mode);
-    let [start, main, show] =
-        [&program.start, &program.main, &program.show].map(|steps| compile(steps, program, &extents, &mut compiler));
-    let mut runner = Runner { machine: compiler.finish(Budget::Until(deadline)), state, extents, deadline };
+    let [start, main, show] = [&program.start, &program.main, &program.show]
+        .map(|steps| compile(steps, program, &extents, &mut compiler));
+    let mut runner = Runner {
+        machine: compiler.finish(Budget::Until(deadline)),
+        state,
+        extents,
+        deadline,
+    };
     let mut frames = vec![Vec::new(); recorded.len()];
     let last = steps.unwrap_or(1);
     for step in 0..=last {
         runner.steps(if step == 0 { &start } else { &main }, step)?;
         if step % every == 0 {
-            frames.iter_mut().zip(&recorded).for_each(|(frames, column)| frames.extend(&runner.state[*column]));
+            frames
+                .iter_mut()
+                .zip(&recorded)
+                .for_each(|(frames, column)| frames.extend(&runner.state[*column]));
         }
         runner.watch_clock(step)?;
     }
     runner.steps(&show, last)?;
-    Ok(Recording { recorded: frames, kept: kept.iter().map(|column| runner.state[*column].clone()).collect() })
+    Ok(Recording {
+        recorded: frames,
+        kept: kept
+            .iter()
+            .map(|column| runner.state[*column].clone())
+            .collect(),
+    })
 }
 
-fn compile(steps: &[Step], program: &Program, extents: &Extents, compiler: &mut Compiler) -> Vec<Compiled> {
+fn compile(
+    steps: &[Step],
+    program: &Program,
+    extents: &Extents,
+    compiler: &mut Compiler,
+) -> Vec<Compiled> {
     let mut one = |step: &Step| match step {
         Step::Rows(collection, statements) => {
             let access = Access::of(std::slice::from_ref(step));
@@ -59,15 +100,25 @@ fn compile(steps: &[Step], program: &Program, extents: &Extents, compiler: &mut 
             };
             let fetched = access.needed().iter().map(&mut transfer).collect();
             let stored = access.writes.iter().map(transfer).collect();
-            Compiled::Rows { rows: extents.rows(*collection), entry, fetched, stored }
+            Compiled::Rows {
+                rows: extents.rows(*collection),
+                entry,
+                fetched,
+                stored,
+            }
         }
         Step::If(condition, then, otherwise) => {
-            let [then, otherwise] = [then, otherwise].map(|steps| compile(steps, program, extents, compiler));
+            let [then, otherwise] =
+                [then, otherwise].map(|steps| compile(steps, program, extents, compiler));
             Compiled::If(*condition, then, otherwise)
         }
-        Step::For { counter, end, body, .. } => {
-            Compiled::For { counter: *counter, end: *end, body: compile(body, program, extents, compiler) }
-        }
+        Step::For {
+            counter, end, body, ..
+        } => Compiled::For {
+            counter: *counter,
+            end: *end,
+            body: compile(body, program, extents, compiler),
+        },
     };
     steps.iter().map(&mut one).collect()
 }
@@ -82,22 +133,43 @@ struct Runner {
 impl Runner {
     /// The machine watches the clock too, but a loop with nothing in it never enters the machine.
     fn watch_clock(&self, turn: usize) -> Result<(), Stop> {
-        if turn % 4096 == 4095 && Instant::now() > self.deadline { Err(Stop::Timeout) } else { Ok(()) }
+        if turn % 4096 == 4095 && Instant::now() > self.deadline {
+            Err(Stop::Timeout)
+        } else {
+            Ok(())
+        }
     }
 
     fn steps(&mut self, steps: &[Compiled], number: usize) -> Result<(), Stop> {
         for step in steps {
             match step {
-                Compiled::Rows { rows, entry, fetched, stored } => {
+                Compiled::Rows {
+                    rows,
+                    entry,
+                    fetched,
+                    stored,
+                } => {
                     for row in 0..*rows {
-                        self.row(row, *entry, fetched, stored).map_err(|stop| match stop {
-                            Stop::Fault { site, .. } => Stop::Fault { site, step: number, row },
-                            other => other,
-                        })?;
+                        self.row(row, *entry, fetched, stored)
+                            .map_err(|stop| match stop {
+                                Stop::Fault { site, .. } => Stop::Fault {
+                                    site,
+                                    step: number,
+                                    row,
+                                },
+                                other => other,
+                            })?;
                     }
                 }
                 Compiled::If(condition, then, otherwise) => {
-                    self.steps(if self.state[*condition][0] != 0.0 { then } else { otherwise }, number)?;
+                    self.steps(
+                        if self.state[*condition][0] != 0.0 {
+                            then
+                        } else {
+                            otherwise
+                        },
+                        number,
+                    )?;
                 }
                 Compiled::For { counter, end, body } => {
                     while self.state[*counter][0] < self.state[*end][0] {
@@ -111,17 +183,37 @@ impl Runner {
         Ok(())
     }
 
-    fn row(&mut self, row: usize, entry: usize, fetched: &[Transfer], stored: &[Transfer]) -> Result<(), Stop> {
+    fn row(
+        &mut self,
+        row: usize,
+        entry: usize,
+        fetched: &[Transfer],
+        stored: &[Transfer],
+    ) -> Result<(), Stop> {
         self.machine.registers[ROW as usize] = row as f64;
         for &(column, register, width) in fetched {
             // A singleton's field has one row, which serves for all.
             let values = &self.state[column];
-            self.machine.write(register, if values.len() == width { values } else { &values[row * width..][..width] });
+            self.machine.write(
+                register,
+                if values.len() == width {
+                    values
+                } else {
+                    &values[row * width..][..width]
+                },
+            );
         }
-        self.machine.run(entry, &Memory { columns: &self.state, extents: &self.extents.0 })?;
+        self.machine.run(
+            entry,
+            &Memory {
+                columns: &self.state,
+                extents: &self.extents.0,
+            },
+        )?;
         for &(column, register, width) in stored {
             let row = self.state[column][row * width..][..width].iter_mut();
-            row.zip(&self.machine.registers[register as usize..]).for_each(|(stored, value)| *stored = *value);
+            row.zip(&self.machine.registers[register as usize..])
+                .for_each(|(stored, value)| *stored = *value);
         }
         Ok(())
     }

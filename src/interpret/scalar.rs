@@ -96,10 +96,22 @@ mod tests {
 
     #[test]
     fn integer_division_rounds_down() {
-        for (a, b) in [(7, 2), (-7, 2), (7, -2), (-7, -2), (6, -3), (0, 5), (i32::MIN, 3), (i32::MAX, i32::MIN)] {
+        for (a, b) in [
+            (7, 2),
+            (-7, 2),
+            (7, -2),
+            (-7, -2),
+            (6, -3),
+            (0, 5),
+            (i32::MIN, 3),
+            (i32::MAX, i32::MIN),
+        ] {
             let quotient = (f64::from(a) / f64::from(b)).floor();
             assert_eq!(on_integers(Op::Quotient, a, b), Some(quotient));
-            assert_eq!(on_integers(Op::Remainder, a, b), Some(f64::from(a) - f64::from(b) * quotient));
+            assert_eq!(
+                on_integers(Op::Remainder, a, b),
+                Some(f64::from(a) - f64::from(b) * quotient)
+            );
         }
         assert_eq!(on_integers(Op::Quotient, 1, 0), None);
     }

@@ -33,7 +33,11 @@ impl Expr {
 
     pub fn compose(ty: Type, parts: Vec<Expr>) -> Self {
         let span = parts.first().map(|part| part.span).unwrap_or_default();
-        match parts.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() {
+        match parts
+            .iter()
+            .map(Expr::as_constant)
+            .collect::<Option<Vec<_>>>()
+        {
             Some(constants) => Self::constant(ty, constants.concat(), span),
             None => Self::new(ExprKind::Compose(parts), ty, span),
         }
@@ -47,9 +51,11 @@ impl Expr {
         let (ty, span) = (self.ty.part(index), self.span);
         let is_bundle = self.is_bundle();
         match self.kind {
-            ExprKind::Constant(numbers) => {
-                Self::constant(ty.clone(), &numbers.0[self.ty.offset(index)..][..ty.width()], span)
-            }
+            ExprKind::Constant(numbers) => Self::constant(
+                ty.clone(),
+                &numbers.0[self.ty.offset(index)..][..ty.width()],
+                span,
+            ),
             ExprKind::Compose(mut parts) if is_bundle => parts.swap_remove(index).typed(ty),
             _ => Self::new(ExprKind::Part(Box::new(self), index), ty, span),
         }
@@ -58,7 +64,9 @@ impl Expr {
     /// Whether it only groups values that exist anyway, as a collection does its columns and a run its recordings.
     pub fn is_bundle(&self) -> bool {
         match (&self.kind, &self.ty) {
-            (ExprKind::Compose(parts), Type::Record(_)) => parts.iter().all(|part| part.is_atom() || part.is_bundle()),
+            (ExprKind::Compose(parts), Type::Record(_)) => {
+                parts.iter().all(|part| part.is_atom() || part.is_bundle())
+            }
             _ => false,
         }
     }
@@ -69,7 +77,10 @@ impl Expr {
     }
 
     pub fn apply(op: Op, operands: Vec<Expr>, ty: Type) -> Self {
-        let span = operands.first().map(|operand| operand.span).unwrap_or_default();
+        let span = operands
+            .first()
+            .map(|operand| operand.span)
+            .unwrap_or_default();
         Self::new(ExprKind::Apply(op, operands), ty, span)
     }
 
@@ -81,7 +92,11 @@ impl Expr {
 
     /// A component-wise operation, typed as its wider operand. Units are not worked out.
     pub fn with(self, op: Op, other: Expr) -> Self {
-        let ty = if self.ty.is_scalar() && !other.ty.is_scalar() { other.ty.clone() } else { self.ty.clone() };
+        let ty = if self.ty.is_scalar() && !other.ty.is_scalar() {
+            other.ty.clone()
+        } else {
+            self.ty.clone()
+        };
         Self::apply(op, vec![self, other], ty)
     }
 
@@ -100,7 +115,11 @@ impl Expr {
                     then
                 }
             }
-            _ => Self::new(ExprKind::Choose(Box::new([self, then, otherwise])), ty, span),
+            _ => Self::new(
+                ExprKind::Choose(Box::new([self, then, otherwise])),
+                ty,
+                span,
+            ),
         }
     }
 
@@ -146,7 +165,11 @@ pub struct Locals {
 impl Locals {
     pub fn named(&mut self, name: Arc<str>, ty: Type) -> Variable {
         self.next += 1;
-        Variable { id: self.next - 1, name, ty }
+        Variable {
+            id: self.next - 1,
+            name,
+            ty,
+        }
     }
 
     pub fn temporary(&mut self, ty: Type) -> Variable {
@@ -155,7 +178,11 @@ impl Locals {
 
     /// Gives something that can be used many times in place of `value`, binding it in `statements` if need be.
     pub fn share(&mut self, value: Expr, statements: &mut Vec<Stmt>) -> Expr {
-        if value.is_atom() { value } else { self.bind(value, statements) }
+        if value.is_atom() {
+            value
+        } else {
+            self.bind(value, statements)
+        }
     }
 
     /// Takes the value as it is now, whatever is assigned later.

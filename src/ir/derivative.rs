@@ -20,14 +20,28 @@ pub struct Derivatives {
 
 impl Derivatives {
     /// A function of the same parameters that gives the slope, gradient or Jacobian by one of them, typed as `result`.
-    pub fn of(&mut self, function: &Arc<Function>, parameter: usize, result: Type) -> Arc<Function> {
-        let varying: Vec<bool> = (0..function.parameters.len()).map(|index| index == parameter).collect();
+    pub fn of(
+        &mut self,
+        function: &Arc<Function>,
+        parameter: usize,
+        result: Type,
+    ) -> Arc<Function> {
+        let varying: Vec<bool> = (0..function.parameters.len())
+            .map(|index| index == parameter)
+            .collect();
         let directional = self.directional(function, varying);
         let mut locals = Locals::default();
-        let parameters: Vec<Variable> =
-            function.parameters.iter().map(|known| locals.named(known.name.clone(), known.ty.clone())).collect();
+        let parameters: Vec<Variable> = function
+            .parameters
+            .iter()
+            .map(|known| locals.named(known.name.clone(), known.ty.clone()))
+            .collect();
         let along = |direction: Expr| {
-            let arguments = parameters.iter().map(Variable::read).chain([direction]).collect();
+            let arguments = parameters
+                .iter()
+                .map(Variable::read)
+                .chain([direction])
+                .collect();
             Expr::call(directional.clone(), arguments, Default::default()).part(1)
         };
         let input = &parameters[parameter].ty;
@@ -51,10 +65,16 @@ impl Derivatives {
             } else {
                 let rows = locals.named("slopes".into(), stacked.clone());
                 let which = locals.named("input".into(), Type::Integer);
-                let row = along(direction(&|index| which.read().compared(Op::Equal, Expr::integer(index))));
+                let row = along(direction(&|index| {
+                    which.read().compared(Op::Equal, Expr::integer(index))
+                }));
                 let store = Stmt::Assign(rows.read().index(which.read()), row);
                 body.push(Stmt::Var(rows.clone(), Expr::zero(&stacked)));
-                body.push(Stmt::For(which, Box::new([Expr::integer(0), Expr::integer(count)]), vec![store]));
+                body.push(Stmt::For(
+                    which,
+                    Box::new([Expr::integer(0), Expr::integer(count)]),
+                    vec![store],
+                ));
                 rows.read()
             };
             if matches!(stacked, Type::Matrix(..)) {
@@ -74,7 +94,12 @@ impl Derivatives {
         if let Some(made) = self.made.get(&key) {
             return made.clone();
         }
-        let mut pass = Pass { derivatives: self, locals: Locals::default(), known: HashMap::new(), out: Vec::new() };
+        let mut pass = Pass {
+            derivatives: self,
+            locals: Locals::default(),
+            known: HashMap::new(),
+            out: Vec::new(),
+        };
         let mut parameters = Vec::new();
         let mut changes = Vec::new();
         for (parameter, &varies) in function.parameters.iter().zip(&key.1) {
@@ -85,9 +110,25 @@ impl Derivatives {
         parameters.extend(changes);
         let body = pass.nested(|pass| pass.statements(&function.body));
         let result = Type::tuple([function.result.clone(), function.result.clone()]);
-        let Facts { files, paired, broken, .. } = function.facts.clone();
-        let known = Facts { files, paired, broken, ..Facts::default() };
-        let made = Function::new(format!("{}_dual", function.name).into(), parameters, result, body, known);
+        let Facts {
+            files,
+            paired,
+            broken,
+            ..
+        } = function.facts.clone();
+        let known = Facts {
+            files,
+            paired,
+            broken,
+            ..Facts::default()
+        };
+        let made = Function::new(
+            format!("{}_dual", function.name).into(),
+            parameters,
+            result,
+            body,
+            known,
+        );
         self.made.insert(key, made.clone());
         made
     }
@@ -102,12 +143,17 @@ struct Dual {
 
 impl Dual {
     fn change_or_zero(&self) -> Expr {
-        self.change.clone().unwrap_or_else(|| Expr::zero(&self.value.ty))
+        self.change
+            .clone()
+            .unwrap_or_else(|| Expr::zero(&self.value.ty))
     }
 
     fn map(self, part: impl Fn(Expr) -> Expr) -> Self {
         let value = part(self.value);
-        Self { change: self.change.filter(|_| value.ty.holds_floats()).map(part), value }
+        Self {
+            change: self.change.filter(|_| value.ty.holds_floats()).map(part),
+            value,
+        }
     }
 }
 
@@ -130,15 +176,30 @@ impl Pass<'_> {
     }
 
     fn declare(&mut self, original: &Variable, varies: bool) -> (Variable, Option<Variable>) {
-        let value = self.locals.named(original.name.clone(), original.ty.clone());
-        let name = if original.name.is_empty() { Arc::default() } else { format!("d_{}", original.name).into() };
-        let change = (varies && original.ty.holds_floats()).then(|| self.locals.named(name, original.ty.clone()));
-        self.known.insert(original.id, Dual { value: value.read(), change: change.as_ref().map(Variable::read) });
+        let value = self
+            .locals
+            .named(original.name.clone(), original.ty.clone());
+        let name = if original.name.is_empty() {
+            Arc::default()
+        } else {
+            format!("d_{}", original.name).into()
+        };
+        let change = (varies && original.ty.holds_floats())
+            .then(|| self.locals.named(name, original.ty.clone()));
+        self.known.insert(
+            original.id,
+            Dual {
+                value: value.read(),
+                change: change.as_ref().map(Variable::read),
+            },
+        );
         (value, change)
     }
 
     fn statements(&mut self, statements: &[Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, statement: &Stmt) {
@@ -149,7 +210,8 @@ impl Pass<'_> {
                 let dual = self.dual(value);
                 // A `var` may be given a value that varies later on.
                 let (value, change) = self.declare(variable, mutable || dual.change.is_some());
-                self.out.extend(change.map(|change| declaration(change, dual.change_or_zero())));
+                self.out
+                    .extend(change.map(|change| declaration(change, dual.change_or_zero())));
                 self.out.push(declaration(value, dual.value));
             }
             Stmt::Assign(place, value) => {
@@ -170,7 +232,10 @@ impl Pass<'_> {
             }
             Stmt::Return(value) => {
                 let dual = self.dual(value);
-                self.out.push(Stmt::Return(Expr::tuple(vec![dual.value.clone(), dual.change_or_zero()])));
+                self.out.push(Stmt::Return(Expr::tuple(vec![
+                    dual.value.clone(),
+                    dual.change_or_zero(),
+                ])));
             }
             Stmt::Break | Stmt::Continue => self.out.push(statement.clone()),
         }
@@ -178,15 +243,26 @@ impl Pass<'_> {
 
     fn assign(&mut self, place: Dual, value: Dual) {
         // The change goes first, because an index in the place may read the variable that is being assigned.
-        self.out.extend(place.change.map(|target| Stmt::Assign(target, value.change_or_zero())));
+        self.out.extend(
+            place
+                .change
+                .map(|target| Stmt::Assign(target, value.change_or_zero())),
+        );
         self.out.push(Stmt::Assign(place.value, value.value));
     }
 
     fn dual(&mut self, expr: &Expr) -> Dual {
-        let fixed = |value| Dual { value, change: None };
+        let fixed = |value| Dual {
+            value,
+            change: None,
+        };
         let rebuilt = |kind| Expr::new(kind, expr.ty.clone(), expr.span);
         match &expr.kind {
-            ExprKind::Local(id) => self.known.get(id).cloned().unwrap_or_else(|| fixed(expr.clone())),
+            ExprKind::Local(id) => self
+                .known
+                .get(id)
+                .cloned()
+                .unwrap_or_else(|| fixed(expr.clone())),
             ExprKind::Part(whole, index) => self.dual(whole).map(|whole| whole.part(*index)),
             ExprKind::Index(whole, index) => {
                 let (whole, index) = (self.dual(whole), self.dual(index).value);
@@ -202,28 +278,53 @@ impl Pass<'_> {
             }
             ExprKind::Compose(parts) => {
                 let parts = self.duals(parts);
-                let changes = varies(&parts).then(|| parts.iter().map(Dual::change_or_zero).collect());
-                let change = changes.map(|changes| self.share(Expr::compose(expr.ty.clone(), changes)));
-                Dual { value: self.share(rebuilt(ExprKind::Compose(values(&parts)))), change }
+                let changes =
+                    varies(&parts).then(|| parts.iter().map(Dual::change_or_zero).collect());
+                let change =
+                    changes.map(|changes| self.share(Expr::compose(expr.ty.clone(), changes)));
+                Dual {
+                    value: self.share(rebuilt(ExprKind::Compose(values(&parts)))),
+                    change,
+                }
             }
             ExprKind::Apply(op, operands) => {
                 let operands = self.duals(operands);
                 let value = self.share(rebuilt(ExprKind::Apply(*op, values(&operands))));
-                let change = if expr.ty.holds_floats() { change_of(*op, &operands, &value) } else { None };
-                Dual { value, change: change.map(|change| self.share(change)) }
+                let change = if expr.ty.holds_floats() {
+                    change_of(*op, &operands, &value)
+                } else {
+                    None
+                };
+                Dual {
+                    value,
+                    change: change.map(|change| self.share(change)),
+                }
             }
             ExprKind::Choose(parts) => self.choice(parts, &expr.ty),
             ExprKind::Call(callee, arguments) => {
                 let arguments = self.duals(arguments);
                 if !varies(&arguments) || !expr.ty.holds_floats() {
-                    return fixed(self.share(rebuilt(ExprKind::Call(callee.clone(), values(&arguments)))));
+                    return fixed(
+                        self.share(rebuilt(ExprKind::Call(callee.clone(), values(&arguments)))),
+                    );
                 }
-                let varying = arguments.iter().map(|argument| argument.change.is_some()).collect();
+                let varying = arguments
+                    .iter()
+                    .map(|argument| argument.change.is_some())
+                    .collect();
                 let callee = self.derivatives.directional(callee, varying);
-                let changes = arguments.iter().filter_map(|argument| argument.change.clone());
-                let both =
-                    self.share(Expr::call(callee, values(&arguments).into_iter().chain(changes).collect(), expr.span));
-                Dual { value: both.clone().part(0), change: Some(both.part(1)) }
+                let changes = arguments
+                    .iter()
+                    .filter_map(|argument| argument.change.clone());
+                let both = self.share(Expr::call(
+                    callee,
+                    values(&arguments).into_iter().chain(changes).collect(),
+                    expr.span,
+                ));
+                Dual {
+                    value: both.clone().part(0),
+                    change: Some(both.part(1)),
+                }
             }
             _ => fixed(expr.clone()),
         }
@@ -244,13 +345,22 @@ impl Pass<'_> {
         let varying = arms.iter().any(|(_, dual)| dual.change.is_some());
         let [then, otherwise] = arms.map(|(statements, dual)| {
             let both = || Expr::tuple(vec![dual.value.clone(), dual.change_or_zero()]);
-            Expr::block(statements, if varying { both() } else { dual.value.clone() })
+            Expr::block(
+                statements,
+                if varying { both() } else { dual.value.clone() },
+            )
         });
         let chosen = self.share(condition.choose(then, otherwise));
         if varying {
-            Dual { value: chosen.clone().part(0).typed(ty.clone()), change: Some(chosen.part(1)) }
+            Dual {
+                value: chosen.clone().part(0).typed(ty.clone()),
+                change: Some(chosen.part(1)),
+            }
         } else {
-            Dual { value: chosen, change: None }
+            Dual {
+                value: chosen,
+                change: None,
+            }
         }
     }
 }
@@ -272,8 +382,13 @@ fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
     let db = operands.get(1).and_then(|second| second.change.clone());
     let number = Expr::float;
     // A scalar's change must be repeated to fit a vector's.
-    let fit =
-        |change: Expr| if change.ty.same_shape(&result.ty) { change } else { Expr::zero(&result.ty).with(Add, change) };
+    let fit = |change: Expr| {
+        if change.ty.same_shape(&result.ty) {
+            change
+        } else {
+            Expr::zero(&result.ty).with(Add, change)
+        }
+    };
     let sum = |left: Option<Expr>, right: Option<Expr>| match (left, right) {
         (Some(left), Some(right)) => Some(left.with(Add, right)),
         (left, right) => left.or(right).map(fit),
@@ -290,24 +405,45 @@ fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
             return sum(da.map(|da| term(da, b())), db.map(|db| term(a(), db)));
         }
         // The textbook form squares the divisor, which underflows at atomic scales.
-        Divide => return Some(sum(da, negated(db.map(|db| y().with(Multiply, db))))?.with(Divide, b())),
+        Divide => {
+            return Some(sum(da, negated(db.map(|db| y().with(Multiply, db))))?.with(Divide, b()));
+        }
         Min | Max => {
             // 1 where the second operand is the one taken, and 0 where the first is, or they tie.
             let second = || y().with(Subtract, a()).unary(Sign).unary(Abs);
             let first = number(1.0).with(Subtract, second());
-            return sum(da.map(|da| da.with(Scale, first)), db.map(|db| db.with(Scale, second())));
+            return sum(
+                da.map(|da| da.with(Scale, first)),
+                db.map(|db| db.with(Scale, second())),
+            );
         }
         Pow => {
-            let by_base = || a().with(Pow, b().with(Subtract, number(1.0))).with(Scale, b());
+            let by_base = || {
+                a().with(Pow, b().with(Subtract, number(1.0)))
+                    .with(Scale, b())
+            };
             let by_exponent = || a().unary(Log).with(Scale, y());
-            return sum(da.map(|da| by_base().with(Scale, da)), db.map(|db| by_exponent().with(Scale, db)));
+            return sum(
+                da.map(|da| by_base().with(Scale, da)),
+                db.map(|db| by_exponent().with(Scale, db)),
+            );
         }
         Atan2 => {
             // Both are divided by the larger first, so that their squares neither overflow nor vanish.
             let larger = || a().unary(Abs).with(Max, b().unary(Abs));
             let (up, across) = (|| a().with(Divide, larger()), || b().with(Divide, larger()));
-            let turn = sum(da.map(|da| across().with(Multiply, da)), negated(db.map(|db| up().with(Multiply, db))))?;
-            return Some(turn.with(Divide, squared(up()).with(Add, squared(across())).with(Multiply, larger())));
+            let turn = sum(
+                da.map(|da| across().with(Multiply, da)),
+                negated(db.map(|db| up().with(Multiply, db))),
+            )?;
+            return Some(
+                turn.with(
+                    Divide,
+                    squared(up())
+                        .with(Add, squared(across()))
+                        .with(Multiply, larger()),
+                ),
+            );
         }
         Abs => a().unary(Sign),
         Sqrt => number(0.5).with(Divide, y()),
@@ -320,14 +456,18 @@ fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         Cos => a().unary(Sin).unary(Negate),
         Tan => number(1.0).with(Add, squared(y())),
         Asin | Acos => {
-            let root = number(1.0).with(Subtract, a()).with(Multiply, number(1.0).with(Add, a())).unary(Sqrt);
+            let root = number(1.0)
+                .with(Subtract, a())
+                .with(Multiply, number(1.0).with(Add, a()))
+                .unary(Sqrt);
             number(if op == Asin { 1.0 } else { -1.0 }).with(Divide, root)
         }
         Atan => inverse(number(1.0).with(Add, squared(a()))),
         Sinh => a().unary(Cosh),
         Cosh => a().unary(Sinh),
         Tanh => squared(inverse(a().unary(Cosh))),
-        Sign | Floor | Ceil | Round | Quotient | Remainder | ToFloat | ToInteger | Random | Bound => return None,
+        Sign | Floor | Ceil | Round | Quotient | Remainder | ToFloat | ToInteger | Random
+        | Bound => return None,
         Not | Less | LessOrEqual | Greater | GreaterOrEqual | Equal => return None,
     };
     let can_be_infinite = matches!(op, Sqrt | Cbrt | Log | Log2 | Log10 | Asin | Acos);

@@ -157,11 +157,17 @@ impl Expr {
     }
 
     pub fn as_constant(&self) -> Option<&[f64]> {
-        if let ExprKind::Constant(numbers) = &self.kind { Some(&numbers.0) } else { None }
+        if let ExprKind::Constant(numbers) = &self.kind {
+            Some(&numbers.0)
+        } else {
+            None
+        }
     }
 
     pub fn as_number(&self) -> Option<f64> {
-        self.as_constant().filter(|_| self.ty.is_scalar()).map(|numbers| numbers[0])
+        self.as_constant()
+            .filter(|_| self.ty.is_scalar())
+            .map(|numbers| numbers[0])
     }
 
     /// Whether using it twice costs no more than using it once.

@@ -28,11 +28,25 @@ impl Hash for Function {
 
 impl Function {
     /// `known` holds the facts that its body does not show.
-    pub fn new(name: Arc<str>, parameters: Vec<Variable>, result: Type, body: Vec<Stmt>, known: Facts) -> Arc<Self> {
+    pub fn new(
+        name: Arc<str>,
+        parameters: Vec<Variable>,
+        result: Type,
+        body: Vec<Stmt>,
+        known: Facts,
+    ) -> Arc<Self> {
         let mut facts = known;
-        body.iter().for_each(|statement| statement.walk(&mut |node| facts.note(node)));
+        body.iter()
+            .for_each(|statement| statement.walk(&mut |node| facts.note(node)));
         let fingerprint = Fingerprint::of(&(&name, &parameters, &result, &body));
-        Arc::new(Self { name, parameters, result, body, facts, fingerprint })
+        Arc::new(Self {
+            name,
+            parameters,
+            result,
+            body,
+            facts,
+            fingerprint,
+        })
     }
 }
 
@@ -91,7 +105,10 @@ pub fn can_fault(op: Op, operands: &[Expr]) -> bool {
         Op::Quotient | Op::Remainder => match &operands[1].kind {
             ExprKind::Constant(divisors) => divisors.0.contains(&0.0),
             // A collection is never empty.
-            _ => !matches!(operands[1].root().kind, ExprKind::Rows(_) | ExprKind::Extent(_)),
+            _ => !matches!(
+                operands[1].root().kind,
+                ExprKind::Rows(_) | ExprKind::Extent(_)
+            ),
         },
         _ => false,
     }

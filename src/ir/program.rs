@@ -23,7 +23,15 @@ pub struct Program {
 
 impl Hash for Program {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.name, &self.collections, &self.columns, &self.start, &self.main, &self.show).hash(state);
+        (
+            &self.name,
+            &self.collections,
+            &self.columns,
+            &self.start,
+            &self.main,
+            &self.show,
+        )
+            .hash(state);
     }
 }
 
@@ -67,7 +75,16 @@ pub struct Column {
 impl Column {
     pub fn new(name: &str, ty: Type, collection: Option<CollectionId>) -> Self {
         let (default, listed) = (Numbers(ty.default().into()), Numbers(Arc::default()));
-        Self { owner: Arc::default(), name: name.into(), ty, collection, host: false, scratch: false, default, listed }
+        Self {
+            owner: Arc::default(),
+            name: name.into(),
+            ty,
+            collection,
+            host: false,
+            scratch: false,
+            default,
+            listed,
+        }
     }
 
     pub fn initial(&self, rows: usize) -> Vec<f64> {
@@ -85,7 +102,12 @@ pub enum Step {
     /// The condition is a singleton's field.
     If(ColumnId, Vec<Step>, Vec<Step>),
     /// Counts the first column up to the second. `turns` is how often, if that is known.
-    For { counter: ColumnId, end: ColumnId, turns: Option<usize>, body: Vec<Step> },
+    For {
+        counter: ColumnId,
+        end: ColumnId,
+        turns: Option<usize>,
+        body: Vec<Step>,
+    },
 }
 
 impl Program {
@@ -95,7 +117,11 @@ impl Program {
     }
 
     pub fn state(&self, column: ColumnId) -> Expr {
-        Expr::new(ExprKind::State(column), self.columns[column].ty.clone(), Default::default())
+        Expr::new(
+            ExprKind::State(column),
+            self.columns[column].ty.clone(),
+            Default::default(),
+        )
     }
 
     /// Each collection's size along x, y and z: the declared one, else the `given` one, else the default.
@@ -105,7 +131,9 @@ impl Program {
             let declared = match collection.shape {
                 Shape::Table { capacity } => capacity.map(|rows| [rows, 1, 1]),
                 Shape::Lattice { size, .. } => size,
-                Shape::Stretches(whole) => Some([extents[whole].iter().product::<usize>().isqrt(), 1, 1]),
+                Shape::Stretches(whole) => {
+                    Some([extents[whole].iter().product::<usize>().isqrt(), 1, 1])
+                }
             };
             extents.push(declared.or(given.get(&id).copied()).unwrap_or([64, 1, 1]));
         }
@@ -146,13 +174,17 @@ impl Access {
     /// Takes in a step that follows those so far.
     pub fn add(&mut self, step: &Step) {
         match step {
-            Step::Rows(_, statements) => statements.iter().for_each(|statement| self.add_statement(statement)),
+            Step::Rows(_, statements) => statements
+                .iter()
+                .for_each(|statement| self.add_statement(statement)),
             Step::If(condition, then, otherwise) => {
                 self.read(*condition);
                 self.add_uncertain(then);
                 self.add_uncertain(otherwise);
             }
-            Step::For { counter, end, body, .. } => {
+            Step::For {
+                counter, end, body, ..
+            } => {
                 self.read(*counter);
                 self.read(*end);
                 self.writes.insert(*counter);
@@ -170,7 +202,13 @@ impl Access {
 
     fn add_statement(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Assign(Expr { kind: ExprKind::State(column), .. }, value) => {
+            Stmt::Assign(
+                Expr {
+                    kind: ExprKind::State(column),
+                    ..
+                },
+                value,
+            ) => {
                 value.walk(&mut |node| self.note(node));
                 for set in [&mut self.named, &mut self.writes, &mut self.replaced] {
                     set.insert(*column);
@@ -190,7 +228,10 @@ impl Access {
     fn note(&mut self, node: Node) {
         self.facts.note(node);
         match node {
-            Node::Expr(Expr { kind: ExprKind::State(column), .. }) => self.read(*column),
+            Node::Expr(Expr {
+                kind: ExprKind::State(column),
+                ..
+            }) => self.read(*column),
             Node::Stmt(Stmt::Assign(place, _)) => {
                 if let ExprKind::State(column) = place.root().kind {
                     self.writes.insert(column);
@@ -202,7 +243,11 @@ impl Access {
 
     /// The columns whose stored value must be fetched first: those read, and those that may be left as they were.
     pub fn needed(&self) -> BTreeSet<ColumnId> {
-        self.reads.iter().chain(self.writes.difference(&self.replaced)).copied().collect()
+        self.reads
+            .iter()
+            .chain(self.writes.difference(&self.replaced))
+            .copied()
+            .collect()
     }
 }
 
@@ -255,7 +300,9 @@ pub fn extent_of(size: &[f64]) -> Result<[usize; 3], String> {
     }
     let rows: f64 = size.iter().product();
     if rows > MOST_CASES as f64 {
-        return Err(format!("this makes {rows} cases, and the limit is 2^24 ({MOST_CASES})"));
+        return Err(format!(
+            "this makes {rows} cases, and the limit is 2^24 ({MOST_CASES})"
+        ));
     }
     Ok([0, 1, 2].map(|axis| size.get(axis).map_or(1, |along| *along as usize)))
 }
@@ -265,7 +312,9 @@ pub fn each_leaf<'p>(steps: &'p [Step], visit: &mut impl FnMut(&'p Step, Option<
     for step in steps {
         match step {
             Step::Rows(collection, _) => visit(step, *collection),
-            Step::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|steps| each_leaf(steps, visit)),
+            Step::If(_, then, otherwise) => [then, otherwise]
+                .into_iter()
+                .for_each(|steps| each_leaf(steps, visit)),
             Step::For { body, .. } => each_leaf(body, visit),
         }
     }

@@ -14,17 +14,35 @@ pub struct Axes {
 }
 
 impl Axes {
-    pub const NONE: Self = Self { cases: false, steps: false };
-    pub const CASES: Self = Self { cases: true, steps: false };
-    pub const STEPS: Self = Self { cases: false, steps: true };
-    pub const BOTH: Self = Self { cases: true, steps: true };
+    pub const NONE: Self = Self {
+        cases: false,
+        steps: false,
+    };
+    pub const CASES: Self = Self {
+        cases: true,
+        steps: false,
+    };
+    pub const STEPS: Self = Self {
+        cases: false,
+        steps: true,
+    };
+    pub const BOTH: Self = Self {
+        cases: true,
+        steps: true,
+    };
 
     pub fn union(self, other: Self) -> Self {
-        Self { cases: self.cases || other.cases, steps: self.steps || other.steps }
+        Self {
+            cases: self.cases || other.cases,
+            steps: self.steps || other.steps,
+        }
     }
 
     pub fn without(self, other: Self) -> Self {
-        Self { cases: self.cases && !other.cases, steps: self.steps && !other.steps }
+        Self {
+            cases: self.cases && !other.cases,
+            steps: self.steps && !other.steps,
+        }
     }
 
     pub fn covers(self, other: Self) -> bool {
@@ -184,7 +202,10 @@ pub struct Statement {
 #[derive(Clone, Debug, Hash)]
 pub enum Shows {
     Expectation(Box<Claim>),
-    Print { text: Vec<String>, values: Vec<(String, Expr)> },
+    Print {
+        text: Vec<String>,
+        values: Vec<(String, Expr)>,
+    },
     Plot(Box<Plot>),
     Quote(Expr),
 }
@@ -243,7 +264,11 @@ impl Expr {
     pub fn inputs(&self) -> BTreeSet<Slot> {
         let mut slots = BTreeSet::new();
         self.walk(&mut |node| {
-            if let Node::Expr(Expr { kind: ExprKind::Input(slot), .. }) = node {
+            if let Node::Expr(Expr {
+                kind: ExprKind::Input(slot),
+                ..
+            }) = node
+            {
                 slots.insert(*slot);
             }
         });
@@ -257,28 +282,48 @@ impl Instruction {
         match self {
             Self::Bind(_, source, _) => match source {
                 Source::Map(value) => vec![value],
-                Source::List(items) | Source::Grid(items) | Source::Series { operands: items, .. } => {
-                    items.iter().collect()
-                }
+                Source::List(items)
+                | Source::Grid(items)
+                | Source::Series {
+                    operands: items, ..
+                } => items.iter().collect(),
                 Source::Generate { operands, .. } => operands.iter().collect(),
-                Source::Call(call) => call.arguments.iter().map(|argument| &argument.1).chain(&call.guard).collect(),
+                Source::Call(call) => call
+                    .arguments
+                    .iter()
+                    .map(|argument| &argument.1)
+                    .chain(&call.guard)
+                    .collect(),
                 Source::Reduce { value, filter, .. } => [value].into_iter().chain(filter).collect(),
-                Source::Pick { value, position, .. } => vec![value, position],
+                Source::Pick {
+                    value, position, ..
+                } => vec![value, position],
             },
             Self::Run(run) => {
-                let given = run.sizes.iter().chain(&run.settings).map(|(_, value)| value);
+                let given = run
+                    .sizes
+                    .iter()
+                    .chain(&run.settings)
+                    .map(|(_, value)| value);
                 [&run.steps, &run.every].into_iter().chain(given).collect()
             }
             Self::Sweep(sweep) => vec![&sweep.list, &sweep.value],
             Self::Output(statement) => match &statement.shows {
                 Shows::Expectation(claim) => {
-                    let optional = [&claim.tolerance, &claim.scale, &claim.filter].into_iter().flatten();
-                    [&claim.left, &claim.right].into_iter().chain(optional).collect()
+                    let optional = [&claim.tolerance, &claim.scale, &claim.filter]
+                        .into_iter()
+                        .flatten();
+                    [&claim.left, &claim.right]
+                        .into_iter()
+                        .chain(optional)
+                        .collect()
                 }
                 Shows::Print { values, .. } => values.iter().map(|(_, value)| value).collect(),
-                Shows::Plot(plot) => {
-                    plot.marks.iter().flat_map(|mark| mark.operands.iter().chain(&mark.case_label)).collect()
-                }
+                Shows::Plot(plot) => plot
+                    .marks
+                    .iter()
+                    .flat_map(|mark| mark.operands.iter().chain(&mark.case_label))
+                    .collect(),
                 Shows::Quote(value) => vec![value],
             },
         }
@@ -288,7 +333,10 @@ impl Instruction {
     pub fn add_inputs(&self, slots: &mut BTreeSet<Slot>) {
         slots.extend(self.expressions().into_iter().flat_map(Expr::inputs));
         if let Self::Sweep(sweep) = self {
-            sweep.body.iter().for_each(|instruction| instruction.add_inputs(slots));
+            sweep
+                .body
+                .iter()
+                .for_each(|instruction| instruction.add_inputs(slots));
         }
     }
 

@@ -60,10 +60,18 @@ impl Type {
     }
 
     pub fn tuple(parts: impl IntoIterator<Item = Type>) -> Self {
-        let field = |(index, ty)| RecordField { name: format!("item{index}").into(), ty, host: false };
+        let field = |(index, ty)| RecordField {
+            name: format!("item{index}").into(),
+            ty,
+            host: false,
+        };
         let fields: Vec<RecordField> = parts.into_iter().enumerate().map(field).collect();
         let default = Numbers(fields.iter().flat_map(|field| field.ty.default()).collect());
-        Self::Record(Arc::new(Record { name: None, fields, default }))
+        Self::Record(Arc::new(Record {
+            name: None,
+            fields,
+            default,
+        }))
     }
 
     /// How many scalars a value holds.
@@ -81,7 +89,9 @@ impl Type {
     pub fn parts(&self) -> usize {
         match self {
             Self::Bool | Self::Integer | Self::Float(_) => 0,
-            Self::Vector(_, length) | Self::Matrix(_, length, _) | Self::Array(_, length) => *length,
+            Self::Vector(_, length) | Self::Matrix(_, length, _) | Self::Array(_, length) => {
+                *length
+            }
             Self::Record(record) => record.fields.len(),
         }
     }
@@ -98,7 +108,10 @@ impl Type {
     /// How many scalars stand before a part.
     pub fn offset(&self, index: usize) -> usize {
         match self {
-            Self::Record(record) => record.fields[..index].iter().map(|field| field.ty.width()).sum(),
+            Self::Record(record) => record.fields[..index]
+                .iter()
+                .map(|field| field.ty.width())
+                .sum(),
             _ => index * self.part(0).width(),
         }
     }
@@ -160,7 +173,11 @@ impl Type {
             Self::Bool => vec![Scalar::Bool],
             Self::Integer => vec![Scalar::Integer],
             Self::Float(_) => vec![Scalar::Float],
-            Self::Record(record) => record.fields.iter().flat_map(|field| field.ty.scalars()).collect(),
+            Self::Record(record) => record
+                .fields
+                .iter()
+                .flat_map(|field| field.ty.scalars())
+                .collect(),
             _ => self.part(0).scalars().repeat(self.parts()),
         }
     }
@@ -183,9 +200,14 @@ impl Type {
             (Self::Record(a), Self::Record(b)) => {
                 a.name == b.name
                     && a.fields.len() == b.fields.len()
-                    && a.fields.iter().zip(&b.fields).all(|(a, b)| a.ty.agrees(&b.ty))
+                    && a.fields
+                        .iter()
+                        .zip(&b.fields)
+                        .all(|(a, b)| a.ty.agrees(&b.ty))
             }
-            (Self::Vector(a, _) | Self::Matrix(a, ..), _) => self.same_shape(other) && a.agrees(other.element()),
+            (Self::Vector(a, _) | Self::Matrix(a, ..), _) => {
+                self.same_shape(other) && a.agrees(other.element())
+            }
             _ => false,
         }
     }
@@ -212,12 +234,18 @@ impl std::fmt::Display for Type {
                 text => write!(f, "float<{text}>"),
             },
             Self::Vector(element, length) => write!(f, "vector<{element}, {length}>"),
-            Self::Matrix(element, rows, columns) => write!(f, "matrix<{element}, {rows}, {columns}>"),
+            Self::Matrix(element, rows, columns) => {
+                write!(f, "matrix<{element}, {rows}, {columns}>")
+            }
             Self::Array(element, length) => write!(f, "array<{element}, {length}>"),
             Self::Record(record) => match &record.name {
                 Some(name) => f.write_str(name),
                 None => {
-                    let parts: Vec<String> = record.fields.iter().map(|field| field.ty.to_string()).collect();
+                    let parts: Vec<String> = record
+                        .fields
+                        .iter()
+                        .map(|field| field.ty.to_string())
+                        .collect();
                     write!(f, "({})", parts.join(", "))
                 }
             },

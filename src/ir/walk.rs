@@ -51,7 +51,12 @@ macro_rules! children {
 impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         visit(Node::Expr(self));
-        children!(expr & self.kind, iter, |expr: &'a Expr| Expr::walk(expr, visit), |stmt| Stmt::walk(stmt, visit));
+        children!(
+            expr & self.kind,
+            iter,
+            |expr: &'a Expr| Expr::walk(expr, visit),
+            |stmt| Stmt::walk(stmt, visit)
+        );
     }
 
     /// Hands over its operands and, of a block, the values that it binds before any control flow.
@@ -79,7 +84,9 @@ impl Node<'_> {
     /// The variable that it declares.
     pub fn declared(self) -> Option<LocalId> {
         match self {
-            Self::Stmt(Stmt::Let(variable, _) | Stmt::Var(variable, _) | Stmt::For(variable, ..)) => Some(variable.id),
+            Self::Stmt(
+                Stmt::Let(variable, _) | Stmt::Var(variable, _) | Stmt::For(variable, ..),
+            ) => Some(variable.id),
             _ => None,
         }
     }

@@ -23,7 +23,11 @@ pub fn commit(
 ) -> Result<(), Error> {
     let before: BTreeSet<&str> = owned.iter().map(String::as_str).collect();
     let after: BTreeSet<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
-    let commit = Commit { folder, changes, staging: folder.path.join(STAGING_FOLDER) };
+    let commit = Commit {
+        folder,
+        changes,
+        staging: folder.path.join(STAGING_FOLDER),
+    };
     let guard = interrupt::hold_off();
     let mut result = commit.clear_staging();
     if result.is_ok() && (before != after || !changes.write.is_empty()) {
@@ -43,12 +47,19 @@ impl Commit<'_> {
     fn run(&self, before: &BTreeSet<&str>, after: &BTreeSet<&str>) -> Result<(), Error> {
         fs::create_dir(&self.staging).map_err(self.cannot("create", STAGING_FOLDER))?;
         let write = &self.changes.write;
-        write.par_iter().enumerate().try_for_each(|(index, (path, body))| self.stage(index, path, body))?;
+        write
+            .par_iter()
+            .enumerate()
+            .try_for_each(|(index, (path, body))| self.stage(index, path, body))?;
 
         // While files come and go the manifest lists both sites, so that a build killed here leaves none unlisted.
         let during = before | after;
-        let opening = (during != *before).then(|| self.stage_manifest("opening", &during)).transpose()?;
-        let closing = (during != *after).then(|| self.stage_manifest("closing", after)).transpose()?;
+        let opening = (during != *before)
+            .then(|| self.stage_manifest("opening", &during))
+            .transpose()?;
+        let closing = (during != *after)
+            .then(|| self.stage_manifest("closing", after))
+            .transpose()?;
         if let Some(staged) = opening {
             self.place(&staged, manifest::FILE_NAME)?;
         }
@@ -66,7 +77,8 @@ impl Commit<'_> {
 
     /// Also clears what a killed build left.
     fn clear_staging(&self) -> Result<(), Error> {
-        unless_absent(fs::remove_dir_all(&self.staging)).map_err(self.cannot("remove", STAGING_FOLDER))
+        unless_absent(fs::remove_dir_all(&self.staging))
+            .map_err(self.cannot("remove", STAGING_FOLDER))
     }
 
     fn stage(&self, index: usize, path: &str, body: &Body) -> Result<(), Error> {
@@ -74,9 +86,13 @@ impl Commit<'_> {
         let written = match body {
             Body::Bytes(bytes) => copy(bytes.as_slice(), &staged),
             Body::File(source) => {
-                let unreadable =
-                    |cause| Diagnostic::error(None, format!("cannot read `{}`: {cause}", source.display()));
-                copy(File::open(source).map_err(|cause| Error::Refused(vec![unreadable(cause)]))?, &staged)
+                let unreadable = |cause| {
+                    Diagnostic::error(None, format!("cannot read `{}`: {cause}", source.display()))
+                };
+                copy(
+                    File::open(source).map_err(|cause| Error::Refused(vec![unreadable(cause)]))?,
+                    &staged,
+                )
             }
         };
         written.map_err(self.cannot("write", path))
@@ -85,22 +101,37 @@ impl Commit<'_> {
     /// Unlike a page, a manifest lost in a power cut could not be made again, so it is flushed to the disk.
     fn stage_manifest(&self, name: &str, paths: &BTreeSet<&str>) -> Result<PathBuf, Error> {
         let staged = self.staging.join(name);
-        let written = File::create(&staged)
-            .and_then(|mut file| file.write_all(manifest::text(paths).as_bytes()).and_then(|()| file.sync_all()));
-        written.map(|()| staged).map_err(self.cannot("write", manifest::FILE_NAME))
+        let written = File::create(&staged).and_then(|mut file| {
+            file.write_all(manifest::text(paths).as_bytes())
+                .and_then(|()| file.sync_all())
+        });
+        written
+            .map(|()| staged)
+            .map_err(self.cannot("write", manifest::FILE_NAME))
     }
 
     /// Folders take room too, so all that can be are made before the site changes.
     fn make_folders(&self) -> Result<(), Error> {
-        let folders: BTreeSet<&str> = self.changes.write.iter().flat_map(|(path, _)| parents(path)).collect();
+        let folders: BTreeSet<&str> = self
+            .changes
+            .write
+            .iter()
+            .flat_map(|(path, _)| parents(path))
+            .collect();
         let mut made = Vec::new();
         for name in folders {
             let path = self.folder.path.join(name);
             match fs::create_dir(&path) {
                 Ok(()) => made.push(path),
-                Err(cause) if matches!(cause.kind(), io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory) => {}
+                Err(cause)
+                    if matches!(
+                        cause.kind(),
+                        io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory
+                    ) => {}
                 Err(cause) => {
-                    made.iter().rev().for_each(|path| drop(fs::remove_dir(path)));
+                    made.iter()
+                        .rev()
+                        .for_each(|path| drop(fs::remove_dir(path)));
                     return Err(self.folder.fault("create", name, &cause));
                 }
             }
@@ -110,7 +141,8 @@ impl Commit<'_> {
 
     fn prune(&self) -> Result<(), Error> {
         for path in &self.changes.remove {
-            unless_absent(fs::remove_file(self.folder.path.join(path))).map_err(self.cannot("remove", path))?;
+            unless_absent(fs::remove_file(self.folder.path.join(path)))
+                .map_err(self.cannot("remove", path))?;
         }
         for path in &self.changes.vacate {
             // This fails, as it should, for a folder that still holds someone's files.
@@ -124,12 +156,17 @@ impl Commit<'_> {
         // A file that takes a folder's place, or whose folder takes a file's, needs the way cleared first.
         let clear_the_way = || {
             if target.is_dir() {
-                let inside = walkdir::WalkDir::new(&target).contents_first(true).into_iter();
-                inside.flatten().try_for_each(|entry| fs::remove_dir(entry.path()))?;
+                let inside = walkdir::WalkDir::new(&target)
+                    .contents_first(true)
+                    .into_iter();
+                inside
+                    .flatten()
+                    .try_for_each(|entry| fs::remove_dir(entry.path()))?;
             }
             fs::create_dir_all(target.parent().unwrap_or(&self.folder.path))
         };
-        let moved = fs::rename(staged, &target).or_else(|_| clear_the_way().and_then(|()| fs::rename(staged, &target)));
+        let moved = fs::rename(staged, &target)
+            .or_else(|_| clear_the_way().and_then(|()| fs::rename(staged, &target)));
         moved.map_err(self.cannot("write", path))
     }
 }
@@ -147,5 +184,11 @@ fn copy(mut from: impl Read, to: &Path) -> io::Result<()> {
 }
 
 fn unless_absent(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
+    result.or_else(|cause| {
+        if cause.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(cause)
+        }
+    })
 }

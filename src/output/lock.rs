@@ -17,8 +17,17 @@ pub fn acquire(folder: &Path, waiting: &dyn Fn()) -> io::Result<Option<File>> {
         }
         Err(TryLockError::Error(cause)) => Err(cause),
     };
-    let lock_file = || File::options().create(true).write(true).truncate(false).open(folder.join(LOCK_FILE));
-    match File::open(folder).and_then(lock).or_else(|_| lock_file().and_then(lock)) {
+    let lock_file = || {
+        File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(folder.join(LOCK_FILE))
+    };
+    match File::open(folder)
+        .and_then(lock)
+        .or_else(|_| lock_file().and_then(lock))
+    {
         Err(cause) if cause.kind() == io::ErrorKind::Unsupported => Ok(None),
         locked => locked.map(Some),
     }

@@ -32,11 +32,15 @@ fn parse(bytes: &[u8]) -> Result<Paths, Error> {
     let mut manifest: Value = serde_json::from_slice(bytes).map_err(|_| damaged())?;
     let format = manifest["format"].as_u64().ok_or_else(damaged)?;
     if format != FORMAT {
-        return Err(Error::Invalid(format!("is in format {format}, which this version of docsite does not know")));
+        return Err(Error::Invalid(format!(
+            "is in format {format}, which this version of docsite does not know"
+        )));
     }
     let paths: Paths = serde_json::from_value(manifest["files"].take()).map_err(|_| damaged())?;
     match paths.iter().find(|path| !may_list(path)) {
-        Some(path) => Err(Error::Invalid(format!("lists `{path}`, which docsite never writes"))),
+        Some(path) => Err(Error::Invalid(format!(
+            "lists `{path}`, which docsite never writes"
+        ))),
         None => Ok(paths),
     }
 }
@@ -49,7 +53,10 @@ pub fn text(paths: &BTreeSet<&str>) -> String {
 pub fn may_list(path: &str) -> bool {
     let plain = |part: &str| {
         let mut components = Path::new(part).components();
-        let one_name = matches!((components.next(), components.next()), (Some(Component::Normal(_)), None));
+        let one_name = matches!(
+            (components.next(), components.next()),
+            (Some(Component::Normal(_)), None)
+        );
         one_name && !part.starts_with('.') && !part.contains('\0')
     };
     path == ".nojekyll" || path.split('/').all(plain)

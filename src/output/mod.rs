@@ -47,14 +47,25 @@ impl Folder {
         let config = &project.config;
         let place = |name: &str| paths::resolve(&project.root.join(name));
         let name = config.output.trim_end_matches('/').to_owned();
-        let folder = Self { path: place(&config.output), name, setting: config.place("output") };
+        let folder = Self {
+            path: place(&config.output),
+            name,
+            setting: config.place("output"),
+        };
         let apart = "set `output` to a folder of its own, such as \"site\"";
         if project.root.starts_with(&folder.path) {
             return Err(folder.objection("holds the project itself", apart));
         }
-        for (what, name) in [("laws", &*config.laws), ("templates", &*config.templates), ("cache", CACHE_FOLDER)] {
+        for (what, name) in [
+            ("laws", &*config.laws),
+            ("templates", &*config.templates),
+            ("cache", CACHE_FOLDER),
+        ] {
             let other = place(name);
-            let relation = match (folder.path.starts_with(&other), other.starts_with(&folder.path)) {
+            let relation = match (
+                folder.path.starts_with(&other),
+                other.starts_with(&folder.path),
+            ) {
                 (true, true) => "is",
                 (true, false) => "lies inside",
                 (false, true) => "contains",
@@ -75,19 +86,29 @@ impl Folder {
     pub fn write(&self, files: &[(String, Body)], waiting: &dyn Fn()) -> Result<Written, Error> {
         self.check()?;
         std::fs::create_dir_all(&self.path).map_err(|cause| self.fault("create", "", &cause))?;
-        let _lock = lock::acquire(&self.path, waiting).map_err(|cause| self.fault("lock", "", &cause))?;
+        let _lock =
+            lock::acquire(&self.path, waiting).map_err(|cause| self.fault("lock", "", &cause))?;
         let owned = self.owned_files()?;
         let changes = survey::survey(self, &owned, files)?;
         commit::commit(self, &owned, files, &changes)?;
-        Ok(Written { changed: changes.write.len(), removed: changes.remove.len() })
+        Ok(Written {
+            changed: changes.write.len(),
+            removed: changes.remove.len(),
+        })
     }
 
     /// The files that earlier builds wrote here.
     fn owned_files(&self) -> Result<manifest::Paths, Error> {
-        let nearest = self.path.ancestors().find(|path| path.symlink_metadata().is_ok());
+        let nearest = self
+            .path
+            .ancestors()
+            .find(|path| path.symlink_metadata().is_ok());
         if nearest.is_some_and(|path| !path.is_dir()) {
             let hint = "move that away, or set `output` to another folder";
-            return Err(self.refuse("cannot be made: a file or a broken link has its place", hint));
+            return Err(self.refuse(
+                "cannot be made: a file or a broken link has its place",
+                hint,
+            ));
         }
         // Another build writes its manifest before its files, so looking in this order never takes those for foreign.
         let occupant = first_visible_file(&self.path);
@@ -112,7 +133,11 @@ impl Folder {
     }
 
     fn objection(&self, reason: &str, hint: &str) -> Diagnostic {
-        Diagnostic::error(self.setting, format!("the output folder `{}` {reason}", self.name)).hint(hint)
+        Diagnostic::error(
+            self.setting,
+            format!("the output folder `{}` {reason}", self.name),
+        )
+        .hint(hint)
     }
 
     fn refuse(&self, reason: &str, hint: &str) -> Error {
@@ -120,14 +145,23 @@ impl Folder {
     }
 
     fn fault(&self, action: &str, path: &str, cause: &io::Error) -> Error {
-        Error::Machine(Diagnostic::error(None, format!("cannot {action} `{}`: {cause}", self.show(path))))
+        Error::Machine(Diagnostic::error(
+            None,
+            format!("cannot {action} `{}`: {cause}", self.show(path)),
+        ))
     }
 }
 
 fn first_visible_file(folder: &Path) -> Option<String> {
-    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    let visible = entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let file = visible.flatten().find(|entry| !entry.file_type().is_dir())?;
+    let entries = WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    let visible =
+        entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let file = visible
+        .flatten()
+        .find(|entry| !entry.file_type().is_dir())?;
     Some(paths::relative(folder, file.path()))
 }
 

@@ -37,22 +37,47 @@ pub fn survey<'a>(
 ) -> Result<Changes<'a>, Error> {
     let wanted: HashSet<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
     let needed: HashSet<&str> = wanted.iter().flat_map(|path| parents(path)).collect();
-    if let Some((path, _)) = files.iter().find(|(path, _)| needed.contains(&**path) || !manifest::may_list(path)) {
+    if let Some((path, _)) = files
+        .iter()
+        .find(|(path, _)| needed.contains(&**path) || !manifest::may_list(path))
+    {
         let message = format!("the site cannot hold a file at `{path}`");
-        let error = Diagnostic::error(None, message).hint("a page's folder may have that name: rename one of the two");
+        let error = Diagnostic::error(None, message)
+            .hint("a page's folder may have that name: rename one of the two");
         return Err(Error::Refused(vec![error]));
     }
 
-    let stale: Vec<&str> = owned.iter().map(String::as_str).filter(|path| !wanted.contains(path)).collect();
+    let stale: Vec<&str> = owned
+        .iter()
+        .map(String::as_str)
+        .filter(|path| !wanted.contains(path))
+        .collect();
     let emptied: BTreeSet<&str> = stale.iter().flat_map(|path| parents(path)).collect();
-    let look = |path: &'a str| Some((path, folder.path.join(path).symlink_metadata().ok()?.file_type()));
+    let look = |path: &'a str| {
+        Some((
+            path,
+            folder.path.join(path).symlink_metadata().ok()?.file_type(),
+        ))
+    };
     let all_folders: Vec<&str> = needed.iter().chain(&emptied).copied().collect();
     let folders = all_folders.into_par_iter().filter_map(look).collect();
-    let mut survey = Survey { root: &folder.path, owned, folders, remove: BTreeSet::new() };
+    let mut survey = Survey {
+        root: &folder.path,
+        owned,
+        folders,
+        remove: BTreeSet::new(),
+    };
     let is_file = |path: &&'a str| look(path).is_some_and(|(_, kind)| kind.is_file());
-    survey.remove = stale.into_iter().filter(|path| survey.obstacle(path).is_none()).filter(is_file).collect();
+    survey.remove = stale
+        .into_iter()
+        .filter(|path| survey.obstacle(path).is_none())
+        .filter(is_file)
+        .collect();
 
-    let verdicts: Vec<_> = files.par_iter().map(|(path, body)| survey.judge(path, body)).collect();
+    let verdicts: Vec<_> = files
+        .par_iter()
+        .map(|(path, body)| survey.judge(path, body))
+        .collect();
     let (mut write, mut blocked) = (Vec::new(), BTreeSet::new());
     for (file, verdict) in files.iter().zip(verdicts) {
         match verdict.map_err(|cause| folder.fault("look at", &file.0, &cause))? {
@@ -63,14 +88,23 @@ pub fn survey<'a>(
     }
     if !blocked.is_empty() {
         let error = |path| {
-            let message =
-                format!("`{}` stands where the site must go, and docsite did not write it", folder.show(path));
+            let message = format!(
+                "`{}` stands where the site must go, and docsite did not write it",
+                folder.show(path)
+            );
             Diagnostic::error(None, message).hint("move it away, or delete it")
         };
         return Err(Error::Refused(blocked.into_iter().map(error).collect()));
     }
-    let vacate = emptied.into_iter().rev().filter(|path| !needed.contains(path) && survey.obstacle(path).is_none());
-    Ok(Changes { write, vacate: vacate.collect(), remove: survey.remove.into_iter().collect() })
+    let vacate = emptied
+        .into_iter()
+        .rev()
+        .filter(|path| !needed.contains(path) && survey.obstacle(path).is_none());
+    Ok(Changes {
+        write,
+        vacate: vacate.collect(),
+        remove: survey.remove.into_iter().collect(),
+    })
 }
 
 struct Survey<'a> {
@@ -88,7 +122,13 @@ impl Survey<'_> {
     }
 
     fn judge<'p>(&self, path: &'p str, body: &Body) -> io::Result<Verdict<'p>> {
-        let write_if = |allowed: bool, at: &'p str| Ok(if allowed { Verdict::Write } else { Verdict::Blocked(at) });
+        let write_if = |allowed: bool, at: &'p str| {
+            Ok(if allowed {
+                Verdict::Write
+            } else {
+                Verdict::Blocked(at)
+            })
+        };
         if let Some(obstacle) = self.obstacle(path) {
             return write_if(self.remove.contains(obstacle), obstacle);
         }
@@ -111,9 +151,14 @@ impl Survey<'_> {
 
     fn will_be_empty(&self, folder: &Path) -> bool {
         let goes = |entry: walkdir::DirEntry| {
-            entry.file_type().is_dir() || self.remove.contains(&*paths::relative(self.root, entry.path()))
+            entry.file_type().is_dir()
+                || self
+                    .remove
+                    .contains(&*paths::relative(self.root, entry.path()))
         };
-        WalkDir::new(folder).into_iter().all(|entry| entry.is_ok_and(goes))
+        WalkDir::new(folder)
+            .into_iter()
+            .all(|entry| entry.is_ok_and(goes))
     }
 
     /// On a file system that ignores letter case, what stands at `path` may be a stale file spelt another way.
@@ -126,10 +171,13 @@ impl Survey<'_> {
 /// Whether the file, of this length, has exactly this content.
 fn holds(file: &Path, length: u64, body: &Body) -> io::Result<bool> {
     match body {
-        Body::Bytes(bytes) if bytes.len() as u64 == length => same_bytes(bytes.as_slice(), File::open(file)?),
-        Body::File(source) if source.metadata()?.len() == length => {
-            same_bytes(BufReader::with_capacity(1 << 16, File::open(source)?), File::open(file)?)
+        Body::Bytes(bytes) if bytes.len() as u64 == length => {
+            same_bytes(bytes.as_slice(), File::open(file)?)
         }
+        Body::File(source) if source.metadata()?.len() == length => same_bytes(
+            BufReader::with_capacity(1 << 16, File::open(source)?),
+            File::open(file)?,
+        ),
         _ => Ok(false),
     }
 }

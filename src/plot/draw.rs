@@ -49,7 +49,11 @@ impl Figure {
         let layout = Layout::new(&figure)?;
         let mut html = String::from("<svg class=\"sketch\" aria-hidden=\"true\"");
         if layout.equal {
-            put!(html, " style=\"width:auto;aspect-ratio:{:.3}\"", layout.aspect());
+            put!(
+                html,
+                " style=\"width:auto;aspect-ratio:{:.3}\"",
+                layout.aspect()
+            );
         }
         layout.write_marks(&mut html);
         Some(html)
@@ -64,15 +68,32 @@ impl<'a> Layout<'a> {
             _ => None,
         };
         let grids: Vec<_> = figure.marks.iter().filter_map(grid).collect();
-        grids.iter().flat_map(|(grid, _)| grid.corners()).for_each(|corner| frame.include(corner));
+        grids
+            .iter()
+            .flat_map(|(grid, _)| grid.corners())
+            .for_each(|corner| frame.include(corner));
         if frame.is_empty() {
             return None;
         }
         // A decade and a unit have no common scale.
         let equal = figure.equal && figure.x.log == figure.y.log;
-        let frame = if equal { frame.proportioned() } else { frame.opened() };
-        let frame = if grids.is_empty() { frame.padded() } else { frame };
-        Some(Self { figure, frame, equal, grids, legend: Legend::new(&figure.marks, frame) })
+        let frame = if equal {
+            frame.proportioned()
+        } else {
+            frame.opened()
+        };
+        let frame = if grids.is_empty() {
+            frame.padded()
+        } else {
+            frame
+        };
+        Some(Self {
+            figure,
+            frame,
+            equal,
+            grids,
+            legend: Legend::new(&figure.marks, frame),
+        })
     }
 
     /// Width over height, when both axes have one scale.
@@ -83,7 +104,10 @@ impl<'a> Layout<'a> {
     fn write(&self, html: &mut String) {
         let Figure { x, y, .. } = self.figure;
         let (x_ticks, y_ticks) = (Ticks::new(self.frame.x, 9), Ticks::new(self.frame.y, 8));
-        let (x_title, y_title) = (x_ticks.title(&x.label, &x.unit), y_ticks.title(&y.label, &y.unit));
+        let (x_title, y_title) = (
+            x_ticks.title(&x.label, &x.unit),
+            y_ticks.title(&y.label, &y.unit),
+        );
 
         put!(
             html,
@@ -95,11 +119,19 @@ impl<'a> Layout<'a> {
             put!(html, ";--aspect:{:.4}", self.aspect());
         }
         put!(html, "\"><p class=\"y-title\">{}</p>", Text(&y_title));
-        put!(html, "<div class=\"area\"><svg role=\"img\" aria-label=\"{}\">", Text(&self.name(&x_title, &y_title)));
+        put!(
+            html,
+            "<div class=\"area\"><svg role=\"img\" aria-label=\"{}\">",
+            Text(&self.name(&x_title, &y_title))
+        );
         write_ticks(html, &x_ticks, &y_ticks);
         html.push_str("<svg class=\"marks\"");
         self.write_marks(html);
-        put!(html, "</svg></div><p class=\"x-title\">{}</p></div>", Text(&x_title));
+        put!(
+            html,
+            "</svg></div><p class=\"x-title\">{}</p></div>",
+            Text(&x_title)
+        );
         for (grid, unit) in &self.grids {
             write_colour_scale(html, grid, unit);
         }
@@ -108,7 +140,8 @@ impl<'a> Layout<'a> {
 
     /// What a screen reader says of the plot.
     fn name(&self, x_title: &str, y_title: &str) -> String {
-        let [x, y] = [(x_title, "x"), (y_title, "y")].map(|(title, axis)| if title.is_empty() { axis } else { title });
+        let [x, y] = [(x_title, "x"), (y_title, "y")]
+            .map(|(title, axis)| if title.is_empty() { axis } else { title });
         match self.grids.is_empty() {
             true => format!("Plot of {y} against {x}"),
             false => format!("Heat map over {x} and {y}"),
@@ -118,11 +151,19 @@ impl<'a> Layout<'a> {
     /// Finishes an `svg` element whose start tag is still open.
     fn write_marks(&self, html: &mut String) {
         let (width, height) = SIZE;
-        put!(html, " viewBox=\"0 0 {width} {height}\" preserveAspectRatio=\"none\">");
+        put!(
+            html,
+            " viewBox=\"0 0 {width} {height}\" preserveAspectRatio=\"none\">"
+        );
         for (grid, _) in &self.grids {
-            let Ok(picture) = grid.picture() else { continue };
+            let Ok(picture) = grid.picture() else {
+                continue;
+            };
             let [[left, bottom], [right, top]] = grid.corners().map(|[x, y]| {
-                [self.frame.x.share(x) * f64::from(width), (1.0 - self.frame.y.share(y)) * f64::from(height)]
+                [
+                    self.frame.x.share(x) * f64::from(width),
+                    (1.0 - self.frame.y.share(y)) * f64::from(height),
+                ]
             });
             put!(
                 html,
@@ -135,13 +176,23 @@ impl<'a> Layout<'a> {
         for (index, mark) in self.figure.marks.iter().enumerate() {
             let points = mark.points();
             let drawn = || points.iter().filter_map(|&point| self.frame.spaced(point));
-            let Some(first) = drawn().next() else { continue };
+            let Some(first) = drawn().next() else {
+                continue;
+            };
             let (shape, data) = match mark {
-                Mark::Line { .. } if drawn().any(|point| point != first) => ("line", path::line(self.frame, points)),
-                Mark::Points { .. } if points.len() > 100 => ("dots many", path::dots(self.frame, points)),
+                Mark::Line { .. } if drawn().any(|point| point != first) => {
+                    ("line", path::line(self.frame, points))
+                }
+                Mark::Points { .. } if points.len() > 100 => {
+                    ("dots many", path::dots(self.frame, points))
+                }
                 _ => ("dots", path::dots(self.frame, points)),
             };
-            put!(html, "<path {} d=\"{data}\"/>", self.legend.attributes(index, shape));
+            put!(
+                html,
+                "<path {} d=\"{data}\"/>",
+                self.legend.attributes(index, shape)
+            );
         }
         html.push_str("</svg>");
     }
@@ -153,17 +204,35 @@ fn percent(share: f64) -> f32 {
 }
 
 fn write_ticks(html: &mut String, x: &Ticks, y: &Ticks) {
-    html.push_str("<svg class=\"grid\" viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><path d=\"");
-    x.marks.iter().for_each(|(share, _)| put!(html, "M{} 0v100", percent(*share)));
-    y.marks.iter().for_each(|(share, _)| put!(html, "M0 {}h100", percent(1.0 - share)));
+    html.push_str(
+        "<svg class=\"grid\" viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><path d=\"",
+    );
+    x.marks
+        .iter()
+        .for_each(|(share, _)| put!(html, "M{} 0v100", percent(*share)));
+    y.marks
+        .iter()
+        .for_each(|(share, _)| put!(html, "M0 {}h100", percent(1.0 - share)));
     html.push_str("\"/><path class=\"axes\" d=\"M0 0v100h100\"/></svg>");
 
     // A narrow screen shows every other label of a crowded axis.
     let crowded = x.marks.len() * (x.widest() + 1) > NARROW_CHARACTERS;
-    put!(html, "<g class=\"x-ticks{}\">", if crowded { " crowded" } else { "" });
-    x.marks.iter().for_each(|(share, label)| put!(html, "<text x=\"{}%\" y=\"100%\">{label}</text>", percent(*share)));
+    put!(
+        html,
+        "<g class=\"x-ticks{}\">",
+        if crowded { " crowded" } else { "" }
+    );
+    x.marks.iter().for_each(|(share, label)| {
+        put!(
+            html,
+            "<text x=\"{}%\" y=\"100%\">{label}</text>",
+            percent(*share)
+        )
+    });
     html.push_str("</g><g class=\"y-ticks\">");
-    y.marks.iter().for_each(|(share, label)| put!(html, "<text y=\"{}%\">{label}</text>", percent(1.0 - share)));
+    y.marks.iter().for_each(|(share, label)| {
+        put!(html, "<text y=\"{}%\">{label}</text>", percent(1.0 - share))
+    });
     html.push_str("</g>");
 }
 
@@ -171,11 +240,15 @@ fn write_colour_scale(html: &mut String, grid: &Grid, unit: &str) {
     let (scale, ramp) = grid.colours();
     let ticks = Ticks::new(scale, 6);
     html.push_str("<div class=\"colour-scale\"><div style=\"background:linear-gradient(90deg");
-    ramp.iter().for_each(|[red, green, blue]| put!(html, ",#{red:02x}{green:02x}{blue:02x}"));
+    ramp.iter()
+        .for_each(|[red, green, blue]| put!(html, ",#{red:02x}{green:02x}{blue:02x}"));
     html.push_str(")\">");
-    ticks
-        .marks
-        .iter()
-        .for_each(|(share, label)| put!(html, "<span style=\"left:{}%\">{label}</span>", percent(*share)));
+    ticks.marks.iter().for_each(|(share, label)| {
+        put!(
+            html,
+            "<span style=\"left:{}%\">{label}</span>",
+            percent(*share)
+        )
+    });
     put!(html, "</div>{}</div>", Text(&ticks.title("", unit)));
 }

@@ -32,10 +32,7 @@ pub enum Mark {
         points: Vec<[f64; 2]>,
     },
     /// Each cell is x, y and a value in `unit`.
-    Heatmap {
-        unit: String,
-        cells: Vec<[f64; 3]>,
-    },
+    Heatmap { unit: String, cells: Vec<[f64; 3]> },
 }
 
 impl Mark {

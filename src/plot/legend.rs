@@ -41,8 +41,14 @@ impl<'a> Legend<'a> {
         let mut series = Vec::new();
         let mut by_label = HashMap::new();
         let mut join = |mark: &'a Mark| {
-            let (Mark::Line { label, .. } | Mark::Points { label, .. }) = mark else { return None };
-            let index = if label.is_empty() { series.len() } else { *by_label.entry(label).or_insert(series.len()) };
+            let (Mark::Line { label, .. } | Mark::Points { label, .. }) = mark else {
+                return None;
+            };
+            let index = if label.is_empty() {
+                series.len()
+            } else {
+                *by_label.entry(label).or_insert(series.len())
+            };
             if index == series.len() {
                 series.push(Series {
                     label,
@@ -70,7 +76,12 @@ impl<'a> Legend<'a> {
 
     /// A measured line and the expected one often coincide, and both must show.
     fn dash_lines_that_hide_others(&mut self, marks: &[Mark], frame: Frame) {
-        let lines = || marks.iter().zip(&self.series_of).filter(|(mark, _)| matches!(mark, Mark::Line { .. }));
+        let lines = || {
+            marks
+                .iter()
+                .zip(&self.series_of)
+                .filter(|(mark, _)| matches!(mark, Mark::Line { .. }))
+        };
         if !(2..=COLOURS).contains(&lines().count()) {
             return;
         }
@@ -80,13 +91,16 @@ impl<'a> Legend<'a> {
             if let Some(series) = series.filter(|_| earlier.share_covered(&stroke) > 0.7) {
                 self.series[series].dashed = true;
             }
-            stroke.windows(2).for_each(|pair| _ = earlier.segment(pair[0], pair[1]));
+            stroke
+                .windows(2)
+                .for_each(|pair| _ = earlier.segment(pair[0], pair[1]));
         }
     }
 
     /// The attributes that draw a mark as `shape`, which is a class.
     pub fn attributes(&self, mark: usize, shape: &str) -> String {
-        self.series_of[mark].map_or_else(String::new, |series| self.series[series].attributes(shape))
+        self.series_of[mark]
+            .map_or_else(String::new, |series| self.series[series].attributes(shape))
     }
 
     pub fn write(&self, html: &mut String) {
@@ -101,7 +115,12 @@ impl<'a> Legend<'a> {
                 (true, false) => "line",
                 (false, _) => "dots",
             };
-            put!(html, "<li {}>{}</li>", series.attributes(shape), Text(series.label));
+            put!(
+                html,
+                "<li {}>{}</li>",
+                series.attributes(shape),
+                Text(series.label)
+            );
         }
         let unlisted = named().filter(|series| !series.listed).count();
         if unlisted > 0 {
@@ -114,7 +133,11 @@ impl<'a> Legend<'a> {
 /// Lines that are named by a value, or not at all, are one family: they share a ramp, and a few stand for the rest.
 fn paint_family(series: &mut [Series<'_>]) {
     let by_value = |series: &&mut Series<'_>| {
-        series.label.is_empty() || series.label.trim_start_matches(['-', '−', '(', '[']).starts_with(char::is_numeric)
+        series.label.is_empty()
+            || series
+                .label
+                .trim_start_matches(['-', '−', '(', '['])
+                .starts_with(char::is_numeric)
     };
     let (mut family, mut others): (Vec<_>, Vec<_>) = series.iter_mut().partition(by_value);
     if others.len() > 2 * COLOURS {
@@ -138,7 +161,11 @@ impl Series<'_> {
     fn attributes(&self, shape: &str) -> String {
         match self.paint {
             Paint::Colour(index) => {
-                let dashed = if self.dashed || index >= COLOURS { " dashed" } else { "" };
+                let dashed = if self.dashed || index >= COLOURS {
+                    " dashed"
+                } else {
+                    ""
+                };
                 format!("class=\"{shape}{dashed} s{}\"", index % COLOURS + 1)
             }
             Paint::Ramp(percent) => format!("class=\"{shape} ramp\" style=\"--at:{percent}%\""),

@@ -26,12 +26,20 @@ pub fn dots(frame: Frame, points: &[[f64; 2]]) -> String {
 
 fn trace<'a>(frame: Frame, strokes: impl Iterator<Item = &'a [[f64; 2]]>) -> String {
     let mut data = String::new();
-    let area = PathData { data: &mut data, pen: (0, 0) }.into_drawing_area();
+    let area = PathData {
+        data: &mut data,
+        pen: (0, 0),
+    }
+    .into_drawing_area();
     let axes = (frame.x.low..frame.x.high, frame.y.low..frame.y.high);
     // The back end cannot fail, so neither can the chart.
     if let Ok(mut chart) = ChartBuilder::on(&area).build_cartesian_2d(axes.0, axes.1) {
         let spaced = |stroke: &[[f64; 2]]| -> Vec<(f64, f64)> {
-            stroke.iter().filter_map(|&point| frame.spaced(point)).map(|[x, y]| (x, y)).collect()
+            stroke
+                .iter()
+                .filter_map(|&point| frame.spaced(point))
+                .map(|[x, y]| (x, y))
+                .collect()
         };
         let _ = chart.draw_series(strokes.map(|stroke| PathElement::new(spaced(stroke), BLACK)));
     }
@@ -77,9 +85,15 @@ impl DrawingBackend for PathData<'_> {
         self.draw_path([point], &colour)
     }
 
-    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, path: I, _: &S) -> Drawn {
+    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        path: I,
+        _: &S,
+    ) -> Drawn {
         let mut path = path.into_iter();
-        let Some(first) = path.next() else { return Ok(()) };
+        let Some(first) = path.next() else {
+            return Ok(());
+        };
         self.data.push('m');
         self.step(first);
         let moved = self.data.len();

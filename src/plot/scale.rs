@@ -28,7 +28,11 @@ pub struct Scale {
 
 impl Scale {
     pub fn empty(log: bool) -> Self {
-        Self { log, low: f64::INFINITY, high: f64::NEG_INFINITY }
+        Self {
+            log,
+            low: f64::INFINITY,
+            high: f64::NEG_INFINITY,
+        }
     }
 
     pub fn include(&mut self, spaced: f64) {
@@ -51,7 +55,10 @@ impl Scale {
     }
 
     fn size(self) -> f64 {
-        self.low.abs().max(self.high.abs()).max(if self.log { 1.0 } else { 0.0 })
+        self.low
+            .abs()
+            .max(self.high.abs())
+            .max(if self.log { 1.0 } else { 0.0 })
     }
 
     /// Gives a range that is one value some width.
@@ -66,7 +73,11 @@ impl Scale {
 
     fn widened_to(self, span: f64) -> Self {
         let extra = (span - self.span()).max(0.0) / 2.0;
-        Self { low: self.low - extra, high: self.high + extra, ..self }
+        Self {
+            low: self.low - extra,
+            high: self.high + extra,
+            ..self
+        }
     }
 
     fn padded(self) -> Self {
@@ -83,7 +94,10 @@ pub struct Frame {
 
 impl Frame {
     pub fn empty(figure: &Figure) -> Self {
-        Self { x: Scale::empty(figure.x.log), y: Scale::empty(figure.y.log) }
+        Self {
+            x: Scale::empty(figure.x.log),
+            y: Scale::empty(figure.y.log),
+        }
     }
 
     /// The smallest frame around the figure's lines and points.
@@ -111,18 +125,32 @@ impl Frame {
     }
 
     pub fn opened(self) -> Self {
-        Self { x: self.x.opened(), y: self.y.opened() }
+        Self {
+            x: self.x.opened(),
+            y: self.y.opened(),
+        }
     }
 
     pub fn padded(self) -> Self {
-        Self { x: self.x.padded(), y: self.y.padded() }
+        Self {
+            x: self.x.padded(),
+            y: self.y.padded(),
+        }
     }
 
     /// Widens one axis until the frame is neither a strip nor a tower when both have the same scale.
     pub fn proportioned(self) -> Self {
         // An axis with a single value takes its width from the other.
-        let frame = if self.x.is_point() && self.y.is_point() { self.opened() } else { self };
+        let frame = if self.x.is_point() && self.y.is_point() {
+            self.opened()
+        } else {
+            self
+        };
         let (width, height) = (frame.x.span(), frame.y.span());
-        Self { x: frame.x.widened_to(height * 0.8), y: frame.y.widened_to(width / 2.5) }.opened()
+        Self {
+            x: frame.x.widened_to(height * 0.8),
+            y: frame.y.widened_to(width / 2.5),
+        }
+        .opened()
     }
 }

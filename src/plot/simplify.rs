@@ -21,7 +21,11 @@ pub type Stroke = Vec<Point>;
 pub fn seen(points: &[[f64; 2]], frame: Frame) -> Vec<Point> {
     let seen = |(index, &point): (usize, &[f64; 2])| {
         let [x, y] = frame.spaced(point)?;
-        Some(Point { x: frame.x.share(x) as f32 * PIXELS[0], y: frame.y.share(y) as f32 * PIXELS[1], index })
+        Some(Point {
+            x: frame.x.share(x) as f32 * PIXELS[0],
+            y: frame.y.share(y) as f32 * PIXELS[1],
+            index,
+        })
     };
     points.iter().enumerate().filter_map(seen).collect()
 }
@@ -44,10 +48,15 @@ pub fn straighten(stroke: &[Point], tolerance: f32) -> Stroke {
             }
             let (ux, uy) = *direction.get_or_insert((dx / distance, dy / distance));
             let (along, across) = (dx * ux + dy * uy, dy * ux - dx * uy);
-            if along <= (reach - tolerance).max(0.0) || !(slopes.0..=slopes.1).contains(&(across / along)) {
+            if along <= (reach - tolerance).max(0.0)
+                || !(slopes.0..=slopes.1).contains(&(across / along))
+            {
                 break;
             }
-            slopes = (slopes.0.max((across - tolerance) / along), slopes.1.min((across + tolerance) / along));
+            slopes = (
+                slopes.0.max((across - tolerance) / along),
+                slopes.1.min((across + tolerance) / along),
+            );
             if along >= reach {
                 (farthest, reach) = (at, along);
             }
@@ -63,8 +72,14 @@ pub fn envelope(stroke: &[Point], width: f32) -> Stroke {
     let mut kept: Stroke = stroke.first().copied().into_iter().collect();
     for column in stroke.chunk_by(|a, b| (a.x / width) as i32 == (b.x / width) as i32) {
         let height = |a: &&Point, b: &&Point| a.y.total_cmp(&b.y);
-        if let (Some(&low), Some(&high)) = (column.iter().min_by(height), column.iter().max_by(height)) {
-            kept.extend(if low.index < high.index { [low, high] } else { [high, low] });
+        if let (Some(&low), Some(&high)) =
+            (column.iter().min_by(height), column.iter().max_by(height))
+        {
+            kept.extend(if low.index < high.index {
+                [low, high]
+            } else {
+                [high, low]
+            });
         }
     }
     kept.extend(stroke.last());
@@ -82,7 +97,11 @@ pub struct Ink {
 impl Ink {
     pub fn new(square: f32) -> Self {
         let [columns, rows] = PIXELS.map(|pixels| (pixels / square) as usize + 2);
-        Self { square, columns, inked: vec![false; columns * rows] }
+        Self {
+            square,
+            columns,
+            inked: vec![false; columns * rows],
+        }
     }
 
     fn index(&self, [x, y]: [f32; 2]) -> usize {
@@ -92,18 +111,27 @@ impl Ink {
     /// Colours a place, and says whether that shows.
     pub fn dot(&mut self, place: [f32; 2]) -> bool {
         let index = self.index(place);
-        self.inked.get_mut(index).is_some_and(|inked| !std::mem::replace(inked, true))
+        self.inked
+            .get_mut(index)
+            .is_some_and(|inked| !std::mem::replace(inked, true))
     }
 
     pub fn segment(&mut self, from: Point, to: Point) -> bool {
-        along(from, to, self.square).filter(|&place| self.dot(place)).count() > 0
+        along(from, to, self.square)
+            .filter(|&place| self.dot(place))
+            .count()
+            > 0
     }
 
     /// How much of a stroke would go over ink.
     pub fn share_covered(&self, stroke: &[Point]) -> f32 {
-        let places = stroke.windows(2).flat_map(|pair| along(pair[0], pair[1], self.square));
+        let places = stroke
+            .windows(2)
+            .flat_map(|pair| along(pair[0], pair[1], self.square));
         let inked = places.map(|place| self.inked.get(self.index(place)) == Some(&true));
-        let (covered, all) = inked.fold((0, 0), |(covered, all), inked| (covered + u32::from(inked), all + 1));
+        let (covered, all) = inked.fold((0, 0), |(covered, all), inked| {
+            (covered + u32::from(inked), all + 1)
+        });
         covered as f32 / all.max(1) as f32
     }
 
@@ -115,8 +143,9 @@ impl Ink {
             let mut pen: Option<Point> = None;
             for (at, &to) in stroke.iter().enumerate() {
                 let from = stroke[at.saturating_sub(1)];
-                let near =
-                    pen.is_some_and(|pen| (pen.x - from.x).abs().max((pen.y - from.y).abs()) <= 2.0 * self.square);
+                let near = pen.is_some_and(|pen| {
+                    (pen.x - from.x).abs().max((pen.y - from.y).abs()) <= 2.0 * self.square
+                });
                 // The last segment closes a loop, though it ends on ink.
                 let closes = near && at + 1 == stroke.len();
                 if !self.segment(from, to) && !closes {
@@ -146,5 +175,7 @@ impl Ink {
 fn along(from: Point, to: Point, apart: f32) -> impl Iterator<Item = [f32; 2]> {
     let (dx, dy) = (to.x - from.x, to.y - from.y);
     let steps = (dx.abs().max(dy.abs()) / apart) as usize + 1;
-    (1..=steps).map(move |step| step as f32 / steps as f32).map(move |share| [from.x + dx * share, from.y + dy * share])
+    (1..=steps)
+        .map(move |step| step as f32 / steps as f32)
+        .map(move |share| [from.x + dx * share, from.y + dy * share])
 }

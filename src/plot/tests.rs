@@ -8,11 +8,17 @@ use super::{Axis, Figure, Mark};
 const MOST_BYTES: usize = 24_000;
 
 fn line(label: &str, points: impl IntoIterator<Item = [f64; 2]>) -> Mark {
-    Mark::Line { label: label.into(), points: points.into_iter().collect() }
+    Mark::Line {
+        label: label.into(),
+        points: points.into_iter().collect(),
+    }
 }
 
 fn figure(marks: impl IntoIterator<Item = Mark>) -> Figure {
-    Figure { marks: marks.into_iter().collect(), ..Figure::default() }
+    Figure {
+        marks: marks.into_iter().collect(),
+        ..Figure::default()
+    }
 }
 
 fn shares(count: usize) -> impl Iterator<Item = f64> + Clone {
@@ -33,32 +39,65 @@ fn thinned(figure: Figure) -> Figure {
 
 #[test]
 fn a_line_runs_from_margin_to_margin_and_breaks_at_a_gap() {
-    let html = figure([line("", [[0.0, 0.0], [1.0, 1.0], [f64::NAN, 0.0], [2.0, 2.0]])]).to_html();
+    let html = figure([line(
+        "",
+        [[0.0, 0.0], [1.0, 1.0], [f64::NAN, 0.0], [2.0, 2.0]],
+    )])
+    .to_html();
     // With 4% more at each end, the data span 1/27 to 26/27 of the box's 1599 by 999 steps, and y points down.
     assert!(html.contains("d=\"m59 962 740-462m740-463h0\""), "{html}");
 }
 
 #[test]
 fn labels_units_and_captions_stay_text() {
-    let axis = |label: &str, unit: &str| Axis { label: label.into(), unit: unit.into(), log: false };
+    let axis = |label: &str, unit: &str| Axis {
+        label: label.into(),
+        unit: unit.into(),
+        log: false,
+    };
     let marks = vec![line("<b>", [[0.0, 1.0], [1.0, 2.0]])];
-    let html =
-        Figure { marks, x: axis("\"t\"", "s"), y: axis("a & b", "m/s"), equal: false, caption: "<i>".into() }.to_html();
-    assert!(html.contains("aria-label=\"Plot of a &amp; b (m/s) against &quot;t&quot; (s)\""), "{html}");
-    assert!(html.contains(">&lt;b&gt;</li>") && html.contains("<figcaption>&lt;i&gt;</figcaption>"));
+    let html = Figure {
+        marks,
+        x: axis("\"t\"", "s"),
+        y: axis("a & b", "m/s"),
+        equal: false,
+        caption: "<i>".into(),
+    }
+    .to_html();
+    assert!(
+        html.contains("aria-label=\"Plot of a &amp; b (m/s) against &quot;t&quot; (s)\""),
+        "{html}"
+    );
+    assert!(
+        html.contains(">&lt;b&gt;</li>") && html.contains("<figcaption>&lt;i&gt;</figcaption>")
+    );
 }
 
 #[test]
 fn equal_axes_take_the_shape_of_the_data() {
-    let ellipse = line("", shares(101).map(|t| [3.0 * (TAU * t).cos(), 2.0 * (TAU * t).sin()]));
-    assert!(Figure { equal: true, ..figure([ellipse]) }.to_html().contains("--aspect:1.5000"));
+    let ellipse = line(
+        "",
+        shares(101).map(|t| [3.0 * (TAU * t).cos(), 2.0 * (TAU * t).sin()]),
+    );
+    assert!(
+        Figure {
+            equal: true,
+            ..figure([ellipse])
+        }
+        .to_html()
+        .contains("--aspect:1.5000")
+    );
 }
 
 #[test]
 fn a_line_that_would_hide_another_is_dashed() {
     let wave = |label, shift: f64| line(label, shares(90).map(|t| [t, (TAU * t).sin() + shift]));
     let html = figure([wave("a", 0.0), wave("b", 0.5), wave("c", 1e-5)]).to_html();
-    let classes: Vec<_> = html.split("<path class=\"line").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let classes: Vec<_> = html
+        .split("<path class=\"line")
+        .skip(1)
+        .filter_map(|rest| rest.split('"').next())
+        .collect();
     assert_eq!(classes, [" s1", " s2", " dashed s3"]);
 }
 
@@ -71,25 +110,42 @@ fn a_plot_with_nothing_drawable_says_so() {
 
 #[test]
 fn a_dense_oscillation_keeps_its_envelope_and_a_spike() {
-    let mut points: Vec<[f64; 2]> = shares(400_000).map(|t| [t, (-t).exp() * (TAU * 5000.0 * t).sin()]).collect();
+    let mut points: Vec<[f64; 2]> = shares(400_000)
+        .map(|t| [t, (-t).exp() * (TAU * 5000.0 * t).sin()])
+        .collect();
     points[300_001][1] = 1.5;
     let figure = thinned(figure([line("", points)]));
     let points = figure.marks[0].points();
     assert!(points.iter().any(|point| point[1] == 1.5));
     for start in shares(51).take(50) {
-        let near =
-            || points.iter().filter(|[x, y]| (start..start + 0.02).contains(x) && *y < 1.5).map(|point| point[1]);
+        let near = || {
+            points
+                .iter()
+                .filter(|[x, y]| (start..start + 0.02).contains(x) && *y < 1.5)
+                .map(|point| point[1])
+        };
         let reach = [near().fold(0.0, f64::max), -near().fold(0.0, f64::min)];
-        assert!(reach.iter().all(|reach| (reach - (-start).exp()).abs() < 0.02), "{reach:?} at {start}");
+        assert!(
+            reach
+                .iter()
+                .all(|reach| (reach - (-start).exp()).abs() < 0.02),
+            "{reach:?} at {start}"
+        );
     }
 }
 
 #[test]
 fn an_orbit_of_many_turns_stays_a_whole_circle() {
-    let figure =
-        thinned(figure([line("", shares(300_000).map(|t| [(TAU * 997.0 * t).cos(), (TAU * 997.0 * t).sin()]))]));
+    let figure = thinned(figure([line(
+        "",
+        shares(300_000).map(|t| [(TAU * 997.0 * t).cos(), (TAU * 997.0 * t).sin()]),
+    )]));
     let mut covered = [false; 360];
-    for pair in figure.marks[0].points().windows(2).filter(|pair| !(pair[0][0] + pair[1][0]).is_nan()) {
+    for pair in figure.marks[0]
+        .points()
+        .windows(2)
+        .filter(|pair| !(pair[0][0] + pair[1][0]).is_nan())
+    {
         for share in shares(20) {
             let [x, y] = [0, 1].map(|axis| pair[0][axis] + share * (pair[1][axis] - pair[0][axis]));
             assert!(x.hypot(y) > 0.995);
@@ -101,37 +157,79 @@ fn an_orbit_of_many_turns_stays_a_whole_circle() {
 
 #[test]
 fn a_cloud_keeps_its_outlier() {
-    let points = (0..200_000).map(|index| [noise(2 * index), noise(2 * index + 1)]).chain([[1.2, 0.5]]).collect();
-    let figure = thinned(figure([Mark::Points { label: String::new(), points }]));
-    assert!(figure.marks[0].points().contains(&[1.2, 0.5]) && figure.marks[0].points().len() > 1000);
+    let points = (0..200_000)
+        .map(|index| [noise(2 * index), noise(2 * index + 1)])
+        .chain([[1.2, 0.5]])
+        .collect();
+    let figure = thinned(figure([Mark::Points {
+        label: String::new(),
+        points,
+    }]));
+    assert!(
+        figure.marks[0].points().contains(&[1.2, 0.5]) && figure.marks[0].points().len() > 1000
+    );
 }
 
 #[test]
 fn scribbles_and_lines_full_of_gaps_fit_too() {
-    thinned(figure([line("", (0..50_000).map(|index| [noise(2 * index), noise(2 * index + 1)]))]));
-    let gappy = |index: usize| [index as f64, if index.is_multiple_of(3) { f64::NAN } else { noise(index) }];
+    thinned(figure([line(
+        "",
+        (0..50_000).map(|index| [noise(2 * index), noise(2 * index + 1)]),
+    )]));
+    let gappy = |index: usize| {
+        [
+            index as f64,
+            if index.is_multiple_of(3) {
+                f64::NAN
+            } else {
+                noise(index)
+            },
+        ]
+    };
     thinned(figure([line("", (0..50_000).map(gappy))]));
 }
 
 #[test]
 fn of_too_many_lines_the_outermost_stay_and_the_caption_counts_them() {
     let wave = |case: usize| {
-        let height = if case == 333 { 9.0 } else { 1.0 + case as f64 / 600.0 };
-        line(&format!("{case} m"), shares(400).map(move |t| [t, height * (TAU * 3.0 * t).sin()]))
+        let height = if case == 333 {
+            9.0
+        } else {
+            1.0 + case as f64 / 600.0
+        };
+        line(
+            &format!("{case} m"),
+            shares(400).map(move |t| [t, height * (TAU * 3.0 * t).sin()]),
+        )
     };
     let figure = thinned(figure((0..600).map(wave)));
-    let has = |name: &str| figure.marks.iter().any(|mark| matches!(mark, Mark::Line { label, .. } if label == name));
+    let has = |name: &str| {
+        figure
+            .marks
+            .iter()
+            .any(|mark| matches!(mark, Mark::Line { label, .. } if label == name))
+    };
     assert!(has("0 m") && has("333 m") && has("599 m"));
-    assert_eq!(figure.caption, format!("({} of 600 series are drawn.)", figure.marks.len()));
+    assert_eq!(
+        figure.caption,
+        format!("({} of 600 series are drawn.)", figure.marks.len())
+    );
     assert_eq!(figure.to_html().matches("<li ").count(), 7);
 }
 
 #[test]
 fn a_large_heat_map_keeps_its_peak() {
-    let mut cells: Vec<[f64; 3]> = shares(500).flat_map(|y| shares(500).map(move |x| [x, y, x * y])).collect();
+    let mut cells: Vec<[f64; 3]> = shares(500)
+        .flat_map(|y| shares(500).map(move |x| [x, y, x * y]))
+        .collect();
     cells[100 * 500 + 400][2] = 7.0;
-    let figure = thinned(figure([Mark::Heatmap { unit: "K".into(), cells }]));
-    let Mark::Heatmap { cells, .. } = &figure.marks[0] else { panic!("it is still a heat map") };
+    let figure = thinned(figure([Mark::Heatmap {
+        unit: "K".into(),
+        cells,
+    }]));
+    let Mark::Heatmap { cells, .. } = &figure.marks[0] else {
+        panic!("it is still a heat map")
+    };
     for &[x, y, value] in cells {
         assert!((value - x * y).abs() < 0.01 || (value == 7.0 && (x - 0.8).hypot(y - 0.2) < 0.01));
     }
@@ -139,8 +237,23 @@ fn a_large_heat_map_keeps_its_peak() {
 }
 
 fn awkward() -> impl Strategy<Value = f64> {
-    let special = [0.0, 1.0, 1.0 + f64::EPSILON, 1.0 + 1e-13, 5e-324, 1e-289, 1e300, -1e300, f64::MAX, f64::NAN];
-    prop_oneof![proptest::sample::select(special.to_vec()), any::<f64>(), -2.0..2.0]
+    let special = [
+        0.0,
+        1.0,
+        1.0 + f64::EPSILON,
+        1.0 + 1e-13,
+        5e-324,
+        1e-289,
+        1e300,
+        -1e300,
+        f64::MAX,
+        f64::NAN,
+    ];
+    prop_oneof![
+        proptest::sample::select(special.to_vec()),
+        any::<f64>(),
+        -2.0..2.0
+    ]
 }
 
 proptest! {

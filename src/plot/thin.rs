@@ -50,11 +50,22 @@ impl Figure {
                 *cells = Grid::new(cells, frame).map_or_else(Vec::new, |grid| grid.cells(frame));
             }
         }
-        if self.marks.iter().map(|mark| mark.points().len() + MARK_COST).sum::<usize>() <= budget / 4 {
+        if self
+            .marks
+            .iter()
+            .map(|mark| mark.points().len() + MARK_COST)
+            .sum::<usize>()
+            <= budget / 4
+        {
             return self;
         }
 
-        let mut shapes: Vec<Shape> = self.marks.iter().enumerate().filter_map(|mark| Shape::new(mark, frame)).collect();
+        let mut shapes: Vec<Shape> = self
+            .marks
+            .iter()
+            .enumerate()
+            .filter_map(|mark| Shape::new(mark, frame))
+            .collect();
         let all = shapes.len();
         mark_outermost(&mut shapes);
         let mut coarseness = 0;
@@ -70,18 +81,41 @@ impl Figure {
             }
         };
 
-        let mut thinned = shapes.iter().map(|shape| shape.mark).zip(thinned).peekable();
+        let mut thinned = shapes
+            .iter()
+            .map(|shape| shape.mark)
+            .zip(thinned)
+            .peekable();
         let mut index = 0;
         self.marks.retain_mut(|mark| {
             index += 1;
-            let (Mark::Line { points, .. } | Mark::Points { points, .. }) = mark else { return true };
-            let Some((_, strokes)) = thinned.next_if(|(mark, _)| mark + 1 == index) else { return false };
-            let values = |stroke: &Stroke| stroke.iter().map(|point| points[point.index]).collect::<Vec<_>>();
-            *points = strokes.iter().map(values).collect::<Vec<_>>().join(&[f64::NAN; 2]);
+            let (Mark::Line { points, .. } | Mark::Points { points, .. }) = mark else {
+                return true;
+            };
+            let Some((_, strokes)) = thinned.next_if(|(mark, _)| mark + 1 == index) else {
+                return false;
+            };
+            let values = |stroke: &Stroke| {
+                stroke
+                    .iter()
+                    .map(|point| points[point.index])
+                    .collect::<Vec<_>>()
+            };
+            *points = strokes
+                .iter()
+                .map(values)
+                .collect::<Vec<_>>()
+                .join(&[f64::NAN; 2]);
             true
         });
         if shapes.len() < all {
-            self.caption = format!("{} ({} of {all} series are drawn.)", self.caption, shapes.len()).trim().to_owned();
+            self.caption = format!(
+                "{} ({} of {all} series are drawn.)",
+                self.caption,
+                shapes.len()
+            )
+            .trim()
+            .to_owned();
         }
         self
     }
@@ -93,7 +127,11 @@ fn fit(shapes: &[Shape], coarseness: i32, budget: usize) -> Option<Vec<Vec<Strok
     let thin = |shape: &Shape| {
         let strokes = shape.thinned(coarseness, left, budget / 4 / shapes.len())?;
         let points = strokes.iter().map(Vec::len).sum::<usize>() as f32;
-        let cost = if shape.form == Form::Scatter { points * MOVE_COST } else { points + (strokes.len() / 2) as f32 };
+        let cost = if shape.form == Form::Scatter {
+            points * MOVE_COST
+        } else {
+            points + (strokes.len() / 2) as f32
+        };
         left = left.checked_sub(cost as usize)?;
         Some(strokes)
     };
@@ -104,12 +142,30 @@ fn fit(shapes: &[Shape], coarseness: i32, budget: usize) -> Option<Vec<Vec<Strok
 fn mark_outermost(shapes: &mut [Shape]) {
     let reaches: Vec<[f32; 6]> = (shapes.iter().enumerate())
         .map(|(index, shape)| {
-            let reach = |along: fn(&Point) -> f32| shape.strokes.iter().flatten().map(along).fold(f32::MIN, f32::max);
-            [reach(|p| p.x), reach(|p| -p.x), reach(|p| p.y), reach(|p| -p.y), index as f32, -(index as f32)]
+            let reach = |along: fn(&Point) -> f32| {
+                shape
+                    .strokes
+                    .iter()
+                    .flatten()
+                    .map(along)
+                    .fold(f32::MIN, f32::max)
+            };
+            [
+                reach(|p| p.x),
+                reach(|p| -p.x),
+                reach(|p| p.y),
+                reach(|p| -p.y),
+                index as f32,
+                -(index as f32),
+            ]
         })
         .collect();
     for side in 0..6 {
-        if let Some((index, _)) = reaches.iter().enumerate().max_by(|(_, a), (_, b)| a[side].total_cmp(&b[side])) {
+        if let Some((index, _)) = reaches
+            .iter()
+            .enumerate()
+            .max_by(|(_, a), (_, b)| a[side].total_cmp(&b[side]))
+        {
             shapes[index].outermost = true;
         }
     }
@@ -130,14 +186,36 @@ impl Shape {
             Mark::Heatmap { .. } => return None,
             Mark::Points { .. } => (Form::Scatter, vec![points]),
             Mark::Line { .. } => {
-                let graph = points.is_sorted_by_key(|point| point.x) || points.is_sorted_by_key(|point| -point.x);
-                let first_pass = |stroke| if graph { envelope(stroke, 0.5) } else { straighten(stroke, 0.15) };
-                let strokes: Vec<Stroke> = points.chunk_by(|a, b| a.index + 1 == b.index).map(first_pass).collect();
+                let graph = points.is_sorted_by_key(|point| point.x)
+                    || points.is_sorted_by_key(|point| -point.x);
+                let first_pass = |stroke| {
+                    if graph {
+                        envelope(stroke, 0.5)
+                    } else {
+                        straighten(stroke, 0.15)
+                    }
+                };
+                let strokes: Vec<Stroke> = points
+                    .chunk_by(|a, b| a.index + 1 == b.index)
+                    .map(first_pass)
+                    .collect();
                 // An envelope keeps the ends of every stroke, so it cannot thin a line that is mostly gaps.
-                (if graph && strokes.len() <= 8 { Form::Graph } else { Form::Curve }, strokes)
+                (
+                    if graph && strokes.len() <= 8 {
+                        Form::Graph
+                    } else {
+                        Form::Curve
+                    },
+                    strokes,
+                )
             }
         };
-        Some(Self { mark: index, form, strokes, outermost: false })
+        Some(Self {
+            mark: index,
+            form,
+            strokes,
+            outermost: false,
+        })
     }
 
     /// `None` if it has more than `most` points. Of a dense scatter, `sample` dots are kept to show its density.
@@ -146,9 +224,15 @@ impl Shape {
         let tolerance = (square / 6.0).min(1.5);
         let strokes = self.strokes.iter();
         match self.form {
-            Form::Graph => Some(strokes.map(|stroke| graph(stroke, square, tolerance)).collect()),
+            Form::Graph => Some(
+                strokes
+                    .map(|stroke| graph(stroke, square, tolerance))
+                    .collect(),
+            ),
             Form::Curve => {
-                let strokes: Vec<Stroke> = strokes.map(|stroke| straighten(stroke, tolerance)).collect();
+                let strokes: Vec<Stroke> = strokes
+                    .map(|stroke| straighten(stroke, tolerance))
+                    .collect();
                 Ink::new(square).first_coat(&strokes, most)
             }
             Form::Scatter => {
@@ -157,8 +241,13 @@ impl Shape {
                 let shows = |(at, dot): &(usize, &Point)| {
                     ink.dot([dot.x, dot.y]) || (coarseness > 1 && at.is_multiple_of(stride))
                 };
-                let mut dots: Stroke =
-                    strokes.flatten().enumerate().filter(shows).take(most + 1).map(|(_, dot)| *dot).collect();
+                let mut dots: Stroke = strokes
+                    .flatten()
+                    .enumerate()
+                    .filter(shows)
+                    .take(most + 1)
+                    .map(|(_, dot)| *dot)
+                    .collect();
                 // Neighbours in turn make short moves, and so fewer digits.
                 dots.sort_by_key(|point| ((point.y / 16.0) as u32, point.x as u32));
                 Some(vec![dots])
@@ -169,6 +258,13 @@ impl Shape {
 
 /// An envelope puts kinks in a smooth line, so it is used only where it saves many points.
 fn graph(stroke: &[Point], width: f32, tolerance: f32) -> Stroke {
-    let (whole, by_columns) = (straighten(stroke, tolerance), straighten(&envelope(stroke, width), tolerance));
-    if by_columns.len() * 4 < whole.len() * 3 { by_columns } else { whole }
+    let (whole, by_columns) = (
+        straighten(stroke, tolerance),
+        straighten(&envelope(stroke, width), tolerance),
+    );
+    if by_columns.len() * 4 < whole.len() * 3 {
+        by_columns
+    } else {
+        whole
+    }
 }

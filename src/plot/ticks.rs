@@ -17,18 +17,30 @@ pub struct Ticks {
 
 impl Ticks {
     pub fn new(scale: Scale, most: usize) -> Self {
-        if scale.log && scale.span() > 0.9 { decades(scale, most) } else { evenly(scale, most) }
+        if scale.log && scale.span() > 0.9 {
+            decades(scale, most)
+        } else {
+            evenly(scale, most)
+        }
     }
 
     /// The length of the longest label, in characters.
     pub fn widest(&self) -> usize {
-        self.marks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0)
+        self.marks
+            .iter()
+            .map(|(_, label)| label.chars().count())
+            .max()
+            .unwrap_or(0)
     }
 
     /// What the labels measure, such as `energy − 9.81 (10⁻⁶ J)`.
     pub fn title(&self, label: &str, unit: &str) -> String {
         let name = if label.is_empty() { "value" } else { label };
-        let quantity = match self.origin.as_deref().map(|origin| (origin, origin.strip_prefix('−'))) {
+        let quantity = match self
+            .origin
+            .as_deref()
+            .map(|origin| (origin, origin.strip_prefix('−')))
+        {
             Some((_, Some(size))) => format!("{name} + {size}"),
             Some((origin, None)) => format!("{name} − {origin}"),
             None => label.to_owned(),
@@ -50,7 +62,10 @@ fn exponent(value: f64) -> i32 {
 }
 
 fn evenly(scale: Scale, most: usize) -> Ticks {
-    let (low, high) = (unspaced(scale.low, scale.log), unspaced(scale.high, scale.log));
+    let (low, high) = (
+        unspaced(scale.low, scale.log),
+        unspaced(scale.high, scale.log),
+    );
     if !(1e-300..f64::INFINITY).contains(&(high - low)) {
         return Ticks::default();
     }
@@ -60,16 +75,32 @@ fn evenly(scale: Scale, most: usize) -> Ticks {
 
     // plotters is exact only for ranges of about one, so it is given the range in that unit, a little widened so that
     // rounding loses no tick at an end.
-    let points = RangedCoordf64::from((low - from) / unit - 1e-6..(high - from) / unit + 1e-6).key_points(most);
-    let step = if let [first, second, ..] = points[..] { (second - first) * unit } else { unit };
+    let points = RangedCoordf64::from((low - from) / unit - 1e-6..(high - from) / unit + 1e-6)
+        .key_points(most);
+    let step = if let [first, second, ..] = points[..] {
+        (second - first) * unit
+    } else {
+        unit
+    };
     let size = exponent((low - from).abs().max((high - from).abs()));
-    let power = if (-3..5).contains(&size) { 0 } else { size.div_euclid(3) * 3 };
+    let power = if (-3..5).contains(&size) {
+        0
+    } else {
+        size.div_euclid(3) * 3
+    };
     let decimals = (power - exponent(step)).max(0) as usize;
     let mark = |point: &f64| {
         let share = scale.share(spaced(from + point * unit, scale.log)?);
-        Some((share.clamp(0.0, 1.0), decimal(point * unit / 10f64.powi(power), decimals)))
+        Some((
+            share.clamp(0.0, 1.0),
+            decimal(point * unit / 10f64.powi(power), decimals),
+        ))
     };
-    Ticks { marks: points.iter().filter_map(mark).collect(), power, origin: origin.map(|(_, written)| written) }
+    Ticks {
+        marks: points.iter().filter_map(mark).collect(),
+        power,
+        origin: origin.map(|(_, written)| written),
+    }
 }
 
 /// The number with the fewest digits between `low` and `high`, and how it is written.
@@ -89,22 +120,38 @@ fn roundest(low: f64, high: f64) -> (f64, String) {
 }
 
 fn decades(scale: Scale, most: usize) -> Ticks {
-    let factors: &[u8] = if scale.span() < most as f64 / 3.0 { &[1, 2, 5] } else { &[1] };
+    let factors: &[u8] = if scale.span() < most as f64 / 3.0 {
+        &[1, 2, 5]
+    } else {
+        &[1]
+    };
     let stride = (scale.span() / most as f64).ceil() as i32;
     let plain = scale.low > -4.0 && scale.high < 5.0;
     let mut marks = Vec::new();
-    for power in (scale.low.floor() as i32..=scale.high.ceil() as i32).filter(|power| power % stride == 0) {
+    for power in
+        (scale.low.floor() as i32..=scale.high.ceil() as i32).filter(|power| power % stride == 0)
+    {
         for &factor in factors {
             let share = scale.share(f64::from(power) + f64::from(factor).log10());
             let label = match factor {
-                _ if plain => decimal(f64::from(factor) * 10f64.powi(power), (-power).max(0) as usize),
+                _ if plain => decimal(
+                    f64::from(factor) * 10f64.powi(power),
+                    (-power).max(0) as usize,
+                ),
                 1 => power_of_ten(power),
                 _ => format!("{factor}×{}", power_of_ten(power)),
             };
-            marks.extend((-1e-9..=1.0 + 1e-9).contains(&share).then_some((share, label)));
+            marks.extend(
+                (-1e-9..=1.0 + 1e-9)
+                    .contains(&share)
+                    .then_some((share, label)),
+            );
         }
     }
-    Ticks { marks, ..Ticks::default() }
+    Ticks {
+        marks,
+        ..Ticks::default()
+    }
 }
 
 fn decimal(value: f64, decimals: usize) -> String {
@@ -118,8 +165,13 @@ fn decimal(value: f64, decimals: usize) -> String {
 
 fn power_of_ten(power: i32) -> String {
     const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-    let raise = |sign: char| sign.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
-    "10".chars().chain(power.to_string().chars().map(raise)).collect()
+    let raise = |sign: char| {
+        sign.to_digit(10)
+            .map_or('⁻', |digit| RAISED[digit as usize])
+    };
+    "10".chars()
+        .chain(power.to_string().chars().map(raise))
+        .collect()
 }
 
 #[cfg(test)]
@@ -128,32 +180,51 @@ mod tests {
 
     fn written(log: bool, low: f64, high: f64) -> (String, String) {
         let ticks = Ticks::new(Scale { log, low, high }, 8);
-        let labels: Vec<&str> = ticks.marks.iter().map(|(_, label)| label.as_str()).collect();
+        let labels: Vec<&str> = ticks
+            .marks
+            .iter()
+            .map(|(_, label)| label.as_str())
+            .collect();
         (labels.join(" "), ticks.title("energy", "J"))
     }
 
     #[test]
     fn labels_are_round_and_have_the_digits_of_their_step() {
-        assert_eq!(written(false, -0.25, 0.65), ("−0.2 0 0.2 0.4 0.6".into(), "energy (J)".into()));
-        assert_eq!(written(false, 0.0, 3000.0).0, "0 500 1000 1500 2000 2500 3000");
+        assert_eq!(
+            written(false, -0.25, 0.65),
+            ("−0.2 0 0.2 0.4 0.6".into(), "energy (J)".into())
+        );
+        assert_eq!(
+            written(false, 0.0, 3000.0).0,
+            "0 500 1000 1500 2000 2500 3000"
+        );
     }
 
     #[test]
     fn a_far_power_of_ten_moves_into_the_unit() {
-        assert_eq!(written(false, 0.0, 4.2e-19), ("0 100 200 300 400".into(), "energy (10⁻²¹ J)".into()));
+        assert_eq!(
+            written(false, 0.0, 4.2e-19),
+            ("0 100 200 300 400".into(), "energy (10⁻²¹ J)".into())
+        );
         assert_eq!(written(false, 1e9, 5e9).1, "energy (10⁹ J)");
     }
 
     #[test]
     fn a_narrow_range_far_from_zero_counts_from_a_round_value() {
         let (labels, title) = written(false, -9.81 - 2.2e-6, -9.81 + 2.2e-6);
-        assert_eq!((labels.as_str(), title.as_str()), ("−2 −1 0 1 2", "energy + 9.81 (10⁻⁶ J)"));
+        assert_eq!(
+            (labels.as_str(), title.as_str()),
+            ("−2 −1 0 1 2", "energy + 9.81 (10⁻⁶ J)")
+        );
     }
 
     #[test]
     fn log_axes_mark_decades() {
         assert_eq!(written(true, -1.1, 1.1).0, "0.1 0.2 0.5 1 2 5 10");
-        assert_eq!(written(true, -12.5, -0.5).0, "10⁻¹² 10⁻¹⁰ 10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻²");
+        assert_eq!(
+            written(true, -12.5, -0.5).0,
+            "10⁻¹² 10⁻¹⁰ 10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻²"
+        );
         assert_eq!(written(true, 2f64.log10(), 6f64.log10()).0, "2 3 4 5 6");
     }
 }

@@ -39,7 +39,10 @@ pub fn parse(text: &str, file: FileId, root: &Path) -> (Config, Vec<Diagnostic>)
     match serde_json::from_str(text) {
         Ok(Value::Object(_)) => {}
         Ok(_) => {
-            let error = Diagnostic::error(Span::new(file, 0..0), "the configuration must be a JSON object");
+            let error = Diagnostic::error(
+                Span::new(file, 0..0),
+                "the configuration must be a JSON object",
+            );
             return (config, vec![error.hint("`{}` is enough")]);
         }
         Err(error) => return (config, vec![syntax_error(text, file, &error)]),
@@ -59,7 +62,10 @@ pub fn parse(text: &str, file: FileId, root: &Path) -> (Config, Vec<Diagnostic>)
             continue;
         };
         if let Some(first) = config.place(key) {
-            errors.push(Diagnostic::error(key_span, format!("`{key}` is set twice")).related(first, "first here"));
+            errors.push(
+                Diagnostic::error(key_span, format!("`{key}` is set twice"))
+                    .related(first, "first here"),
+            );
             continue;
         }
         let span = Span::new(file, value_range);
@@ -71,7 +77,8 @@ pub fn parse(text: &str, file: FileId, root: &Path) -> (Config, Vec<Diagnostic>)
 
 /// The next key or value of an object that is known to be valid, and its place.
 fn next_value(text: &str, at: &mut usize) -> Option<(Value, Range<usize>)> {
-    let start = *at + text[*at..].find(|c: char| !c.is_ascii_whitespace() && c != ':' && c != ',')?;
+    let start =
+        *at + text[*at..].find(|c: char| !c.is_ascii_whitespace() && c != ':' && c != ',')?;
     let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter();
     let value = values.next()?.ok()?;
     *at = start + values.byte_offset();
@@ -79,10 +86,16 @@ fn next_value(text: &str, at: &mut usize) -> Option<(Value, Range<usize>)> {
 }
 
 fn syntax_error(text: &str, file: FileId, error: &serde_json::Error) -> Diagnostic {
-    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let line_start: usize = text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
     let mut at = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
     let described = error.to_string();
-    let cause = described.rsplit_once(" at line ").map_or(described.as_str(), |(cause, _)| cause);
+    let cause = described
+        .rsplit_once(" at line ")
+        .map_or(described.as_str(), |(cause, _)| cause);
     let hint = match text[at..].chars().next() {
         _ if text.trim().is_empty() => Some("`{}` is enough"),
         _ if cause == "trailing comma" => {
@@ -90,12 +103,15 @@ fn syntax_error(text: &str, file: FileId, error: &serde_json::Error) -> Diagnost
             Some("remove this comma")
         }
         Some('/' | '#') => Some("JSON has no comments"),
-        Some('\'' | '“' | '”' | '‘' | '’') => Some("JSON's strings stand between plain double quotes"),
+        Some('\'' | '“' | '”' | '‘' | '’') => {
+            Some("JSON's strings stand between plain double quotes")
+        }
         Some('\u{a0}') => Some("this is a non-breaking space; use a plain one"),
         _ => None,
     };
     let span = Span::new(file, at..text.ceil_char_boundary(at + 1));
-    Diagnostic::error(span, format!("this is not valid JSON: {cause}")).maybe_hint(hint.map(str::to_owned))
+    Diagnostic::error(span, format!("this is not valid JSON: {cause}"))
+        .maybe_hint(hint.map(str::to_owned))
 }
 
 struct Setting<'a> {
@@ -116,7 +132,10 @@ impl Setting<'_> {
             "output" => config.output = self.name()?,
             "adapter" => config.adapter = Some(self.name()?),
             "skip_wgsl_without_gpu" => {
-                config.skip_wgsl_without_gpu = self.value.as_bool().ok_or_else(|| self.must("be `true` or `false`"))?;
+                config.skip_wgsl_without_gpu = self
+                    .value
+                    .as_bool()
+                    .ok_or_else(|| self.must("be `true` or `false`"))?;
             }
             _ => config.require = self.kinds()?,
         }
@@ -128,22 +147,33 @@ impl Setting<'_> {
     }
 
     fn text(&self) -> Result<String, Diagnostic> {
-        self.value.as_str().map(str::to_owned).ok_or_else(|| self.must("be a string"))
+        self.value
+            .as_str()
+            .map(str::to_owned)
+            .ok_or_else(|| self.must("be a string"))
     }
 
     fn name(&self) -> Result<String, Diagnostic> {
         match self.text()? {
             text if text.trim().is_empty() => Err(self.must("not be empty")),
-            text if text.contains(char::is_control) => Err(self.must("not hold a control character")),
+            text if text.contains(char::is_control) => {
+                Err(self.must("not hold a control character"))
+            }
             text => Ok(text),
         }
     }
 
     fn address(&self) -> Result<String, Diagnostic> {
         let text = self.name()?;
-        let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"));
-        if rest.is_none_or(|rest| rest.is_empty() || rest.starts_with('/') || rest.contains([' ', '?', '#'])) {
-            return Err(self.must("be a web address with no query, such as \"https://example.org/laws\""));
+        let rest = text
+            .strip_prefix("https://")
+            .or_else(|| text.strip_prefix("http://"));
+        if rest.is_none_or(|rest| {
+            rest.is_empty() || rest.starts_with('/') || rest.contains([' ', '?', '#'])
+        }) {
+            return Err(
+                self.must("be a web address with no query, such as \"https://example.org/laws\"")
+            );
         }
         Ok(text)
     }
@@ -157,13 +187,17 @@ impl Setting<'_> {
     }
 
     fn kinds(&self) -> Result<Vec<ProofKind>, Diagnostic> {
-        let not_a_list = || self.must("be a list of proof kinds, such as [\"curve\", \"invariant\", \"limit\"]");
+        let not_a_list =
+            || self.must("be a list of proof kinds, such as [\"curve\", \"invariant\", \"limit\"]");
         let mut kinds = Vec::new();
         for item in self.value.as_array().ok_or_else(not_a_list)? {
             let name = item.as_str().ok_or_else(not_a_list)?;
             let kind = ProofKind::of_heading(name).ok_or_else(|| {
-                Diagnostic::error(self.span, format!("`{name}` is not `curve`, `invariant` or `limit`"))
-                    .suggest(name, ProofKind::HEADINGS.map(ProofKind::name))
+                Diagnostic::error(
+                    self.span,
+                    format!("`{name}` is not `curve`, `invariant` or `limit`"),
+                )
+                .suggest(name, ProofKind::HEADINGS.map(ProofKind::name))
             })?;
             if !kinds.contains(&kind) {
                 kinds.push(kind);

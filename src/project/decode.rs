@@ -21,7 +21,11 @@ pub struct Decoded {
 
 impl Decoded {
     fn unreadable(error: Diagnostic) -> Self {
-        Self { text: String::new(), error: Some(error), readable: false }
+        Self {
+            text: String::new(),
+            error: Some(error),
+            readable: false,
+        }
     }
 }
 
@@ -37,7 +41,9 @@ pub fn read(path: &Path, file: FileId) -> Decoded {
 
 fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::with_capacity(4096);
-    File::open(path)?.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(SIZE_LIMIT + 1)
+        .read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= SIZE_LIMIT).then_some(bytes))
 }
 
@@ -52,18 +58,29 @@ fn decode(bytes: Vec<u8>, file: FileId) -> Decoded {
         _ => from_utf8(bytes),
     };
     if text.contains('\0') {
-        let message = "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
-        return Decoded::unreadable(Diagnostic::error(Span::new(file, 0..0), message).hint(SAVE_AS_UTF8));
+        let message =
+            "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
+        return Decoded::unreadable(
+            Diagnostic::error(Span::new(file, 0..0), message).hint(SAVE_AS_UTF8),
+        );
     }
     let error = flaw.map(|(range, message)| {
         let start = with_unix_line_ends(text[..range.start].to_owned()).len();
         Diagnostic::error(Span::new(file, start..start + range.len()), message).hint(SAVE_AS_UTF8)
     });
-    Decoded { text: with_unix_line_ends(text), error, readable: true }
+    Decoded {
+        text: with_unix_line_ends(text),
+        error,
+        readable: true,
+    }
 }
 
 fn with_unix_line_ends(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 /// Bytes that are not UTF-8 are read as Latin-1, so that the rest of the file can still be checked.
@@ -77,9 +94,16 @@ fn from_utf8(bytes: Vec<u8>) -> (String, Flaw) {
         text.push_str(chunk.valid());
         for &byte in chunk.invalid() {
             let start = text.len();
-            text.push(if byte < 0xA0 { char::REPLACEMENT_CHARACTER } else { char::from(byte) });
+            text.push(if byte < 0xA0 {
+                char::REPLACEMENT_CHARACTER
+            } else {
+                char::from(byte)
+            });
             flaw.get_or_insert_with(|| {
-                (start..text.len(), format!("the byte 0x{byte:02X} is not UTF-8; the file may be in Latin-1"))
+                (
+                    start..text.len(),
+                    format!("the byte 0x{byte:02X} is not UTF-8; the file may be in Latin-1"),
+                )
             });
         }
     }
@@ -89,13 +113,22 @@ fn from_utf8(bytes: Vec<u8>) -> (String, Flaw) {
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Flaw) {
     const HALF_A_PAIR: u16 = 0xD800;
     let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let units = pairs.iter().copied().map(unit).chain(odd_byte.iter().map(|_| HALF_A_PAIR));
+    let units = pairs
+        .iter()
+        .copied()
+        .map(unit)
+        .chain(odd_byte.iter().map(|_| HALF_A_PAIR));
     let (mut text, mut flaw) = (String::new(), None);
     for character in char::decode_utf16(units) {
         let start = text.len();
         text.push(*character.as_ref().unwrap_or(&char::REPLACEMENT_CHARACTER));
         if character.is_err() {
-            flaw.get_or_insert_with(|| (start..text.len(), "this character is not valid UTF-16".to_owned()));
+            flaw.get_or_insert_with(|| {
+                (
+                    start..text.len(),
+                    "this character is not valid UTF-16".to_owned(),
+                )
+            });
         }
     }
     (text, flaw)

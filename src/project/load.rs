@@ -25,21 +25,46 @@ pub struct Loaded {
 /// The project's folder: `given`, or else the nearest one upwards that holds the configuration.
 pub fn find_root(given: Option<&Path>) -> Result<PathBuf, Diagnostic> {
     let start = given.unwrap_or(Path::new("."));
-    let folder = start
-        .canonicalize()
-        .map_err(|cause| Diagnostic::error(None, format!("cannot open the folder `{}`: {cause}", start.display())))?;
-    let (reach, above) = if given.is_some() { (1, "") } else { (usize::MAX, " or any folder above it") };
-    let root = folder.ancestors().take(reach).find(|folder| folder.join(config::FILE_NAME).is_file());
+    let folder = start.canonicalize().map_err(|cause| {
+        Diagnostic::error(
+            None,
+            format!("cannot open the folder `{}`: {cause}", start.display()),
+        )
+    })?;
+    let (reach, above) = if given.is_some() {
+        (1, "")
+    } else {
+        (usize::MAX, " or any folder above it")
+    };
+    let root = folder
+        .ancestors()
+        .take(reach)
+        .find(|folder| folder.join(config::FILE_NAME).is_file());
     root.map(Path::to_owned).ok_or_else(|| {
-        Diagnostic::error(None, format!("there is no {} in `{}`{above}", config::FILE_NAME, folder.display()))
-            .hint("`docsite init` starts a project")
+        Diagnostic::error(
+            None,
+            format!(
+                "there is no {} in `{}`{above}",
+                config::FILE_NAME,
+                folder.display()
+            ),
+        )
+        .hint("`docsite init` starts a project")
     })
 }
 
 /// Reads only the configuration of the project that [`find_root`] found.
 pub fn configure(root: &Path) -> Loaded {
-    let mut project = Project { root: root.to_owned(), config: config::defaults(), ..Project::default() };
-    let Decoded { text, error, readable } = decode::read(&root.join(config::FILE_NAME), FileId(0));
+    let mut project = Project {
+        root: root.to_owned(),
+        config: config::defaults(),
+        ..Project::default()
+    };
+    let Decoded {
+        text,
+        error,
+        readable,
+    } = decode::read(&root.join(config::FILE_NAME), FileId(0));
     let mut diagnostics = Vec::from_iter(error);
     if readable {
         let (config, errors) = config::parse(&text, FileId(0), root);
@@ -47,13 +72,21 @@ pub fn configure(root: &Path) -> Loaded {
         diagnostics.extend(errors);
     }
     project.sources.add(config::FILE_NAME, text);
-    Loaded { project, usable: diagnostics.is_empty(), diagnostics, link_targets: Vec::new() }
+    Loaded {
+        project,
+        usable: diagnostics.is_empty(),
+        diagnostics,
+        link_targets: Vec::new(),
+    }
 }
 
 /// Reads the laws, pages and theme of a project that [`configure`] began.
 pub fn load(mut loaded: Loaded) -> Loaded {
     if loaded.usable {
-        let mut reader = Reader { loaded: &mut loaded, next_file: 1 };
+        let mut reader = Reader {
+            loaded: &mut loaded,
+            next_file: 1,
+        };
         reader.laws();
         reader.theme();
     }
@@ -77,7 +110,10 @@ impl Reader<'_> {
         let root = self.loaded.project.root.clone();
         let folder = paths::resolve(&root.join(written));
         if !folder.starts_with(&root) {
-            self.stop(Diagnostic::error(None, format!("`{written}` is a symbolic link that leads out of the project")));
+            self.stop(Diagnostic::error(
+                None,
+                format!("`{written}` is a symbolic link that leads out of the project"),
+            ));
             return Vec::new();
         }
         let output = paths::resolve(&root.join(&self.loaded.project.config.output));
@@ -89,12 +125,19 @@ impl Reader<'_> {
             let place = Span::new(self.add_source(path_of(&problem.name), String::new()), 0..0);
             // A law or page that is left out takes its proofs with it, which must not pass for success.
             let role = Name::new(&problem.name).role;
-            let report =
-                if problem.unreadable || role != Role::Asset { Diagnostic::error } else { Diagnostic::warning };
+            let report = if problem.unreadable || role != Role::Asset {
+                Diagnostic::error
+            } else {
+                Diagnostic::warning
+            };
             self.loaded.diagnostics.push(report(place, problem.message));
             self.loaded.usable &= !matches!(role, Role::Law(_));
         }
-        listing.entries.into_iter().map(|entry| (path_of(&entry.name), entry)).collect()
+        listing
+            .entries
+            .into_iter()
+            .map(|entry| (path_of(&entry.name), entry))
+            .collect()
     }
 
     fn stop(&mut self, error: Diagnostic) {
@@ -105,23 +148,28 @@ impl Reader<'_> {
     fn laws(&mut self) {
         let folder = self.loaded.project.config.laws.clone();
         if !self.loaded.project.root.join(&folder).is_dir() {
-            let error = Diagnostic::error(self.loaded.project.config.place("laws"), no_folder(&folder));
+            let error =
+                Diagnostic::error(self.loaded.project.config.place("laws"), no_folder(&folder));
             return self.stop(error.hint("`docsite new NAME` makes it, with a first law"));
         }
         let mut texts = Vec::new();
         for (path, entry) in self.list(&folder) {
             let name = Name::new(&entry.name);
             match name.role {
-                Role::Asset => {
-                    self.loaded.project.assets.push(Asset { path, on_disk: entry.on_disk, route: name.route })
-                }
+                Role::Asset => self.loaded.project.assets.push(Asset {
+                    path,
+                    on_disk: entry.on_disk,
+                    route: name.route,
+                }),
                 Role::Prose | Role::Live if !name.has_page() => {}
                 _ => texts.push((path, entry.on_disk, name)),
             }
         }
         let first = self.next_file;
         let read: Vec<_> = (texts.par_iter().enumerate())
-            .map(|(index, (_, on_disk, name))| read_and_split(on_disk, name.role, FileId(first + index as u32)))
+            .map(|(index, (_, on_disk, name))| {
+                read_and_split(on_disk, name.role, FileId(first + index as u32))
+            })
             .collect();
         let mut files = Vec::with_capacity(read.len());
         for ((path, _, name), (decoded, mut split)) in texts.into_iter().zip(read) {
@@ -137,9 +185,15 @@ impl Reader<'_> {
         let folder = self.loaded.project.config.templates.clone();
         if !self.loaded.project.root.join(&folder).is_dir() {
             // A project needs no theme of its own, unless it names one.
-            let named =
-                self.loaded.project.config.place("templates").filter(|_| folder != config::defaults().templates);
-            self.loaded.diagnostics.extend(named.map(|place| Diagnostic::error(place, no_folder(&folder))));
+            let named = self
+                .loaded
+                .project
+                .config
+                .place("templates")
+                .filter(|_| folder != config::defaults().templates);
+            self.loaded
+                .diagnostics
+                .extend(named.map(|place| Diagnostic::error(place, no_folder(&folder))));
             return;
         }
         for (path, Entry { name, on_disk }) in self.list(&folder) {
@@ -166,7 +220,10 @@ fn read_and_split(on_disk: &Path, role: Role, file: FileId) -> (Decoded, Split) 
             markdown::protect_rules(&mut decoded.text);
             cells::split(&decoded.text, file, role == Role::Live)
         }
-        _ => Split { incomplete: !decoded.readable, ..Split::default() },
+        _ => Split {
+            incomplete: !decoded.readable,
+            ..Split::default()
+        },
     };
     (decoded, split)
 }

@@ -23,10 +23,19 @@ pub fn events(text: &str) -> Events<'_> {
     }
     // Filled with letters, a formula holds nothing that Markdown would take for a block, and nothing moves.
     let mut masked = text.to_owned();
-    formulas.iter().for_each(|inside| masked.replace_range(inside.clone(), &"x".repeat(inside.len())));
+    formulas
+        .iter()
+        .for_each(|inside| masked.replace_range(inside.clone(), &"x".repeat(inside.len())));
     let unmask = |(event, range): (Event, Range<usize>)| match event {
-        Event::DisplayMath(_) if formulas.binary_search_by_key(&(range.start + 2), |inside| inside.start).is_ok() => {
-            (Event::DisplayMath(text[range.start + 2..range.end - 2].into()), range)
+        Event::DisplayMath(_)
+            if formulas
+                .binary_search_by_key(&(range.start + 2), |inside| inside.start)
+                .is_ok() =>
+        {
+            (
+                Event::DisplayMath(text[range.start + 2..range.end - 2].into()),
+                range,
+            )
         }
         event => (event.into_static(), range),
     };
@@ -39,15 +48,22 @@ fn cut_formulas(text: &str, events: &Events) -> Vec<Range<usize>> {
     let mut formulas: Vec<Range<usize>> = Vec::new();
     let mut in_code = false;
     for (event, Range { start, .. }) in events {
-        in_code = matches!(event, Event::Start(Tag::CodeBlock(_))) || (in_code && matches!(event, Event::Text(_)));
-        let Some(rest) = text[*start..].strip_prefix("$$").filter(|_| matches!(event, Event::Text(_)) && !in_code)
+        in_code = matches!(event, Event::Start(Tag::CodeBlock(_)))
+            || (in_code && matches!(event, Event::Text(_)));
+        let Some(rest) = text[*start..]
+            .strip_prefix("$$")
+            .filter(|_| matches!(event, Event::Text(_)) && !in_code)
         else {
             continue;
         };
-        let starts_line =
-            text[..*start].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|end| end == '\n');
+        let starts_line = text[..*start]
+            .trim_end_matches([' ', '\t'])
+            .chars()
+            .next_back()
+            .is_none_or(|end| end == '\n');
         let is_past_last = formulas.last().is_none_or(|last| last.end < *start);
-        let ends_block = |line: &str| line.is_empty() || line.starts_with("```") || line.starts_with("~~~");
+        let ends_block =
+            |line: &str| line.is_empty() || line.starts_with("```") || line.starts_with("~~~");
         if starts_line
             && is_past_last
             && let Some((inside, _)) = rest.split_once("$$")
@@ -62,7 +78,10 @@ fn cut_formulas(text: &str, events: &Events) -> Vec<Range<usize>> {
 
 pub fn parser(text: &str) -> Parser<'_> {
     let mut options = DIALECT;
-    options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, text.starts_with("---"));
+    options.set(
+        Options::ENABLE_YAML_STYLE_METADATA_BLOCKS,
+        text.starts_with("---"),
+    );
     Parser::new_ext(text, options)
 }
 

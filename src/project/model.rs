@@ -41,7 +41,10 @@ pub struct Config {
 impl Config {
     /// Where a key's value stands. `None` if the key has its default.
     pub fn place(&self, key: &str) -> Option<Span> {
-        self.places.iter().find(|(set, _)| *set == key).map(|(_, place)| *place)
+        self.places
+            .iter()
+            .find(|(set, _)| *set == key)
+            .map(|(_, place)| *place)
     }
 }
 
@@ -110,7 +113,9 @@ impl ProofKind {
 
     /// The kind that `word` names, in any letter case.
     pub fn of_heading(word: &str) -> Option<Self> {
-        Self::HEADINGS.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(word))
+        Self::HEADINGS
+            .into_iter()
+            .find(|kind| kind.name().eq_ignore_ascii_case(word))
     }
 
     pub fn name(self) -> &'static str {

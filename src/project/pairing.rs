@@ -36,8 +36,14 @@ impl Name {
             let (stem, found) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
             found.eq_ignore_ascii_case(ending).then_some((stem, role))
         };
-        let (stem, role) = endings.into_iter().find_map(with_ending).unwrap_or((name, Role::Asset));
-        Self { role, route: stem.split('/').map(|part| part.nfc().collect()).collect() }
+        let (stem, role) = endings
+            .into_iter()
+            .find_map(with_ending)
+            .unwrap_or((name, Role::Asset));
+        Self {
+            role,
+            route: stem.split('/').map(|part| part.nfc().collect()).collect(),
+        }
     }
 
     /// A leading `_`, on the file or on a folder above it, means no page.
@@ -51,12 +57,23 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
     let mut law_at: HashMap<Vec<String>, usize> = HashMap::new();
     let mut law_routes = Vec::new();
     for (name, file, _) in &files {
-        let Role::Law(language) = name.role else { continue };
+        let Role::Law(language) = name.role else {
+            continue;
+        };
         let (summary, source) = comment::describe(&project.sources.get(*file).text);
         let folders = name.route[..name.route.len() - 1].to_vec();
-        law_at.entry(name.route.clone()).or_insert(project.laws.len());
+        law_at
+            .entry(name.route.clone())
+            .or_insert(project.laws.len());
         law_routes.push(name.has_page().then(|| name.route.clone()));
-        project.laws.push(Law { file: *file, language, folders, page: None, summary, source });
+        project.laws.push(Law {
+            file: *file,
+            language,
+            folders,
+            page: None,
+            summary,
+            source,
+        });
     }
 
     // Where two files want one route, each gets a page, and the site reports the clash.
@@ -71,16 +88,29 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
             Role::Prose if law.is_some_and(|law| law_routes[law].take().is_some()) => PageKind::Law,
             Role::Prose => {
                 law = None;
-                if route.pop_if(|last| last == "index").is_some() { PageKind::Index } else { PageKind::Plain }
+                if route.pop_if(|last| last == "index").is_some() {
+                    PageKind::Index
+                } else {
+                    PageKind::Plain
+                }
             }
         };
         let path = project.sources.get(file).path.clone();
-        project.pages.push(page(kind, Some(file), path, route, law, split));
+        project
+            .pages
+            .push(page(kind, Some(file), path, route, law, split));
     }
     for (law, route) in law_routes.into_iter().enumerate() {
         let Some(route) = route else { continue };
         let path = project.sources.get(project.laws[law].file).path.clone();
-        project.pages.push(page(PageKind::Law, None, path, route, Some(law), Split::default()));
+        project.pages.push(page(
+            PageKind::Law,
+            None,
+            path,
+            route,
+            Some(law),
+            Split::default(),
+        ));
     }
     project.pages.sort_by(|a, b| a.path.cmp(&b.path));
     link(project);
@@ -94,8 +124,23 @@ fn page(
     law: Option<usize>,
     split: Split,
 ) -> Page {
-    let Split { proofs, cells, incomplete, .. } = split;
-    Page { kind, file, path, route, law, live: None, proofs, cells, incomplete }
+    let Split {
+        proofs,
+        cells,
+        incomplete,
+        ..
+    } = split;
+    Page {
+        kind,
+        file,
+        path,
+        route,
+        law,
+        live: None,
+        proofs,
+        cells,
+        incomplete,
+    }
 }
 
 /// Points each law at its page, and that page at its live page.
@@ -106,7 +151,15 @@ fn link(project: &mut Project) {
         }
     }
     for live in 0..project.pages.len() {
-        let Page { kind: PageKind::Live, law: Some(law), incomplete, .. } = project.pages[live] else { continue };
+        let Page {
+            kind: PageKind::Live,
+            law: Some(law),
+            incomplete,
+            ..
+        } = project.pages[live]
+        else {
+            continue;
+        };
         if let Some(page) = project.laws[law].page {
             project.pages[page].live = Some(live);
             // The law's proofs may run the live program.

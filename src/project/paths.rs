@@ -22,7 +22,11 @@ pub fn resolve(path: &Path) -> PathBuf {
 /// `path` from `base` with forward slashes, or whole if it lies elsewhere.
 pub fn relative(base: &Path, path: &Path) -> String {
     match path.strip_prefix(base) {
-        Ok(rest) => rest.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
+        Ok(rest) => rest
+            .iter()
+            .map(|name| name.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join("/"),
         Err(_) => path.display().to_string(),
     }
 }

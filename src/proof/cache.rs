@@ -45,7 +45,12 @@ impl Cache {
     pub fn new(root: Option<&PathBuf>, kind: &str) -> Self {
         // Through a link, tidying would delete another folder's files.
         let is_own = |folder: &PathBuf| folder.ancestors().take(2).all(|path| !path.is_symlink());
-        Self { folder: root.map(|root| root.join(CACHE_FOLDER).join(kind)).filter(is_own), prepared: Once::new() }
+        Self {
+            folder: root
+                .map(|root| root.join(CACHE_FOLDER).join(kind))
+                .filter(is_own),
+            prepared: Once::new(),
+        }
     }
 
     fn path(&self, key: Key) -> Option<PathBuf> {
@@ -66,22 +71,45 @@ impl Cache {
         let folder = self.folder.as_ref()?;
         self.prepared.call_once(|| {
             _ = fs::create_dir_all(folder);
-            _ = fs::File::create_new(folder.with_file_name(".gitignore")).and_then(|mut file| file.write_all(b"*\n"));
+            _ = fs::File::create_new(folder.with_file_name(".gitignore"))
+                .and_then(|mut file| file.write_all(b"*\n"));
         });
         let payload = postcard::to_stdvec(value).ok()?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path)).ok()?;
-        file.write_all(&key.checksum(&payload)).and_then(|()| file.write_all(&payload)).ok()?;
+        let mut file = tempfile::Builder::new()
+            .make_in(folder, |path| fs::File::create_new(path))
+            .ok()?;
+        file.write_all(&key.checksum(&payload))
+            .and_then(|()| file.write_all(&payload))
+            .ok()?;
         file.persist(self.path(key)?).ok().map(drop)
     }
 
     /// If this run has added results, deletes the oldest of those that are too many.
     pub fn tidy(&self, proofs: usize) {
-        let Some(Ok(entries)) = self.folder.as_ref().filter(|_| self.prepared.is_completed()).map(fs::read_dir) else {
+        let Some(Ok(entries)) = self
+            .folder
+            .as_ref()
+            .filter(|_| self.prepared.is_completed())
+            .map(fs::read_dir)
+        else {
             return;
         };
         let mut entries: Vec<fs::DirEntry> = entries.flatten().collect();
-        let Some(excess) = entries.len().checked_sub(proofs * KEPT_FOR_EACH_PROOF + KEPT_BESIDES) else { return };
-        entries.sort_by_cached_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
-        entries.iter().take(excess + KEPT_BESIDES / 2).for_each(|entry| _ = fs::remove_file(entry.path()));
+        let Some(excess) = entries
+            .len()
+            .checked_sub(proofs * KEPT_FOR_EACH_PROOF + KEPT_BESIDES)
+        else {
+            return;
+        };
+        entries.sort_by_cached_key(|entry| {
+            entry
+                .metadata()
+                .and_then(|metadata| metadata.modified())
+                .ok()
+        });
+        entries
+            .iter()
+            .take(excess + KEPT_BESIDES / 2)
+            .for_each(|entry| _ = fs::remove_file(entry.path()));
     }
 }

@@ -44,12 +44,20 @@ impl Engine {
     /// `choice` is `auto`, `gpu`, `interpreter` or part of an adapter's name.
     /// With `may_interpret`, `auto` falls back to the interpreter, and warns, where there is no GPU.
     pub fn new(choice: &str, may_interpret: bool) -> Self {
-        Self { choice: choice.to_lowercase(), may_interpret, chosen: OnceLock::new() }
+        Self {
+            choice: choice.to_lowercase(),
+            may_interpret,
+            chosen: OnceLock::new(),
+        }
     }
 
     /// Everything that can run proofs, best first; the interpreter is last.
     pub fn adapters() -> Vec<AdapterInfo> {
-        gpu::list().iter().map(|gpu| gpu.info.clone()).chain([interpreter()]).collect()
+        gpu::list()
+            .iter()
+            .map(|gpu| gpu.info.clone())
+            .chain([interpreter()])
+            .collect()
     }
 
     fn chosen(&self) -> Result<Option<&'static Gpu>, Diagnostic> {
@@ -57,25 +65,33 @@ impl Engine {
             "interpreter" => Ok(None),
             "auto" if self.may_interpret => Ok(gpu::list().first()),
             "auto" | "gpu" => gpu::list().first().map(Some).ok_or_else(|| {
-                let error =
-                    Diagnostic::error(None, "there is no GPU adapter to run the proofs on").hint(INSTALL_ADVICE);
+                let error = Diagnostic::error(None, "there is no GPU adapter to run the proofs on")
+                    .hint(INSTALL_ADVICE);
                 error.hint("or pass `--adapter interpreter` to prove them without one")
             }),
-            part => {
-                gpu::list().iter().find(|gpu| gpu.info.name.to_lowercase().contains(part)).map(Some).ok_or_else(|| {
-                    let names: Vec<String> = Self::adapters().into_iter().map(|adapter| adapter.name).collect();
-                    let error = Diagnostic::error(None, format!("no adapter's name contains `{part}`"));
+            part => gpu::list()
+                .iter()
+                .find(|gpu| gpu.info.name.to_lowercase().contains(part))
+                .map(Some)
+                .ok_or_else(|| {
+                    let names: Vec<String> = Self::adapters()
+                        .into_iter()
+                        .map(|adapter| adapter.name)
+                        .collect();
+                    let error =
+                        Diagnostic::error(None, format!("no adapter's name contains `{part}`"));
                     error
                         .suggest(part, ["auto", "gpu", "interpreter"])
                         .hint(format!("this machine has: {}", names.join("; ")))
-                })
-            }
+                }),
         };
         self.chosen.get_or_init(choose).clone()
     }
 
     pub(super) fn adapter(&self) -> Result<AdapterInfo, Diagnostic> {
-        Ok(self.chosen()?.map_or_else(interpreter, |gpu| gpu.info.clone()))
+        Ok(self
+            .chosen()?
+            .map_or_else(interpreter, |gpu| gpu.info.clone()))
     }
 
     pub(super) fn has_fallen_back(&self) -> bool {
@@ -84,21 +100,33 @@ impl Engine {
 
     pub(super) fn fallback_warning(&self) -> Option<Diagnostic> {
         let message = "there is no GPU adapter, so the proofs ran on the built-in interpreter";
-        self.has_fallen_back().then(|| Diagnostic::warning(None, message).hint(INSTALL_ADVICE))
+        self.has_fallen_back()
+            .then(|| Diagnostic::warning(None, message).hint(INSTALL_ADVICE))
     }
 
     /// Gives the shader too.
     pub(super) fn run(&self, job: Job, shader: Shader) -> Result<(Recording, Arc<str>), Stop> {
-        let gpu = self.chosen().map_err(|error| Stop::Machine(error.message))?;
-        let foreign = if let Shader::Foreign(function) = shader { Some(function) } else { None };
+        let gpu = self
+            .chosen()
+            .map_err(|error| Stop::Machine(error.message))?;
+        let foreign = if let Shader::Foreign(function) = shader {
+            Some(function)
+        } else {
+            None
+        };
         let avoids_indexing = matches!(shader, Shader::Tuned) && gpu.is_some_and(Gpu::is_lavapipe);
         let size = |column: &usize| {
-            job.program.columns[*column].ty.width() * job.extents.rows(job.program.columns[*column].collection)
+            job.program.columns[*column].ty.width()
+                * job.extents.rows(job.program.columns[*column].collection)
         };
         // With only a few frames, reading the state at each is as quick, and the kernel's loop stays bare.
-        let records_on_device =
-            job.steps.unwrap_or(1) / job.every > 2 && job.recorded.iter().map(size).sum::<usize>() <= LARGEST_FRAME;
-        let recorded = if records_on_device { &job.recorded[..] } else { &[] };
+        let records_on_device = job.steps.unwrap_or(1) / job.every > 2
+            && job.recorded.iter().map(size).sum::<usize>() <= LARGEST_FRAME;
+        let recorded = if records_on_device {
+            &job.recorded[..]
+        } else {
+            &[]
+        };
         let compile = |effort| match foreign {
             Some(function) => codegen::foreign::compile(function, job.program, &job.extents),
             None => codegen::compile(&Request {
@@ -112,7 +140,9 @@ impl Engine {
         };
         let Some(gpu) = gpu else {
             if foreign.is_some() {
-                return Err(Stop::Machine("a WGSL law needs a GPU adapter: the interpreter runs only Trait".into()));
+                return Err(Stop::Machine(
+                    "a WGSL law needs a GPU adapter: the interpreter runs only Trait".into(),
+                ));
             }
             let wgsl = compile(Effort::Usual).map_err(Stop::TooLarge)?.plan.wgsl;
             return Ok((interpret::run(job, Mode::Binary32)?, wgsl));
@@ -120,7 +150,10 @@ impl Engine {
         let mut tried: Option<Arc<str>> = None;
         for effort in [Effort::Usual, Effort::Dispatched, Effort::Unrolled] {
             let compiled = compile(effort).map_err(Stop::TooLarge)?;
-            if tried.replace(compiled.plan.wgsl.clone()).is_some_and(|last| last == compiled.plan.wgsl) {
+            if tried
+                .replace(compiled.plan.wgsl.clone())
+                .is_some_and(|last| last == compiled.plan.wgsl)
+            {
                 continue;
             }
             return match on_gpu(gpu, &job, &compiled) {
@@ -128,22 +161,34 @@ impl Engine {
                 Err(Failure::Cut) => continue,
                 Err(Failure::Fault { site, step, row }) => Err(Stop::Fault { site, step, row }),
                 Err(Failure::Timeout) => Err(Stop::Timeout),
-                Err(Failure::Machine(message)) => Err(Stop::Machine(match codegen::validate(&compiled.plan.wgsl) {
-                    Err(invalid) if foreign.is_none() => {
-                        format!("docsite wrote invalid WGSL, which is its own fault; please report it\n{invalid}")
-                    }
-                    _ => message,
-                })),
+                Err(Failure::Machine(message)) => Err(Stop::Machine(
+                    match codegen::validate(&compiled.plan.wgsl) {
+                        Err(invalid) if foreign.is_none() => {
+                            format!(
+                                "docsite wrote invalid WGSL, which is its own fault; please report it\n{invalid}"
+                            )
+                        }
+                        _ => message,
+                    },
+                )),
             };
         }
         Err(Stop::Cut)
     }
 }
 
-fn on_gpu(gpu: &Gpu, job: &Job, Compiled { plan, layout }: &Compiled) -> Result<Recording, Failure> {
+fn on_gpu(
+    gpu: &Gpu,
+    job: &Job,
+    Compiled { plan, layout }: &Compiled,
+) -> Result<Recording, Failure> {
     let mut recorded = vec![Vec::new(); job.recorded.len()];
     let mut receive = |words: &[u32], is_state: bool| {
-        let arrangement = if is_state { &layout.state } else { &layout.frame };
+        let arrangement = if is_state {
+            &layout.state
+        } else {
+            &layout.frame
+        };
         job.recorded
             .iter()
             .zip(&mut recorded)
@@ -158,6 +203,9 @@ fn on_gpu(gpu: &Gpu, job: &Job, Compiled { plan, layout }: &Compiled) -> Result<
         deadline: job.deadline,
     })?;
     let mut kept = vec![Vec::new(); job.kept.len()];
-    job.kept.iter().zip(&mut kept).for_each(|(column, values)| layout.state.read(job.program, *column, &state, values));
+    job.kept
+        .iter()
+        .zip(&mut kept)
+        .for_each(|(column, values)| layout.state.read(job.program, *column, &state, values));
     Ok(Recording { recorded, kept })
 }

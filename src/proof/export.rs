@@ -21,15 +21,16 @@ pub fn export(project: &Project, filters: &[String]) -> (Option<String>, Vec<Dia
     compilation.check_laws(&selection, &mut diagnostics);
     let (mut functions, mut shaders) = (Vec::new(), Vec::new());
     for (law, parsed) in project.laws.iter().zip(&compilation.laws) {
-        let Some(page) = law.page.filter(|page| selection.has_page(*page)) else { continue };
+        let Some(page) = law.page.filter(|page| selection.has_page(*page)) else {
+            continue;
+        };
         let Parsed::Trait(module) = parsed else {
             shaders.push(law.file);
             continue;
         };
         let mut used = None;
         for declaration in Checker::declarations(module, 0) {
-            let is_function =
-                matches!(&declaration.item.kind, ItemKind::Function(function) if function.result.is_some());
+            let is_function = matches!(&declaration.item.kind, ItemKind::Function(function) if function.result.is_some());
             match Checker::new(vec![&compilation.library]).standalone(&declaration) {
                 Some(function) => functions.extend(function),
                 None if is_function => {
@@ -39,10 +40,15 @@ pub fn export(project: &Project, filters: &[String]) -> (Option<String>, Vec<Dia
                         reached(compiled.scripts.proofs.iter().flatten())
                     });
                     let before = functions.len();
-                    functions.extend(used.iter().filter(|function| function.name == declaration.full_name()).cloned());
+                    functions.extend(
+                        used.iter()
+                            .filter(|function| function.name == declaration.full_name())
+                            .cloned(),
+                    );
                     let message = "this template is left out, because no proof of its law uses an instance of it";
                     diagnostics.extend(
-                        (functions.len() == before).then(|| Diagnostic::warning(declaration.item.name.span, message)),
+                        (functions.len() == before)
+                            .then(|| Diagnostic::warning(declaration.item.name.span, message)),
                     );
                 }
                 None => {}
@@ -62,7 +68,8 @@ pub fn export(project: &Project, filters: &[String]) -> (Option<String>, Vec<Dia
         } else {
             let message = "this file is left out, because it has entry points, bindings or directives, or a name that another law has";
             diagnostics.push(
-                Diagnostic::warning(Span::new(file, 0..0), message).hint("it is WGSL already: include it as it is"),
+                Diagnostic::warning(Span::new(file, 0..0), message)
+                    .hint("it is WGSL already: include it as it is"),
             );
         }
     }
@@ -81,7 +88,9 @@ fn reached<'s>(scripts: impl Iterator<Item = &'s Script>) -> Vec<Arc<Function>> 
         for steps in [&program.start, &program.main] {
             each_leaf(steps, &mut |step, _| {
                 if let Step::Rows(_, statements) = step {
-                    statements.iter().for_each(|statement| statement.walk(&mut |node| found.visit(node)));
+                    statements
+                        .iter()
+                        .for_each(|statement| statement.walk(&mut |node| found.visit(node)));
                 }
             });
         }
@@ -97,11 +106,17 @@ struct Found {
 
 impl Found {
     fn visit(&mut self, node: Node) {
-        if let Node::Expr(Expr { kind: ExprKind::Call(function, _), .. }) = node
+        if let Node::Expr(Expr {
+            kind: ExprKind::Call(function, _),
+            ..
+        }) = node
             && self.seen.insert(function.fingerprint)
         {
             self.functions.push(function.clone());
-            function.body.iter().for_each(|statement| statement.walk(&mut |node| self.visit(node)));
+            function
+                .body
+                .iter()
+                .for_each(|statement| statement.walk(&mut |node| self.visit(node)));
         }
     }
 }

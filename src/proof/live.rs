@@ -18,13 +18,30 @@ const DEFAULT_RESTART: u32 = 100_000;
 
 impl Prover<'_> {
     /// `program` is `None` if it has a mistake.
-    pub fn live(&self, page: &Page, program: Option<&LiveProgram>) -> (ProofResult, Option<Live>, Option<Abort>) {
-        let cell = page.cells.iter().position(|cell| cell.kind == CellKind::Program);
-        let span = cell.map_or(Span::new(page.file.unwrap_or_default(), 0..0), |cell| page.cells[cell].element);
-        let steps = cell.and_then(|cell| page.cells[cell].options.steps).unwrap_or(DEFAULT_STEPS);
-        let mut result =
-            ProofResult::unproved(None, ProofKind::Live, &format!("the checks hold up to step {steps}"), span);
-        let Some((cell, program)) = cell.zip(program) else { return (result, None, None) };
+    pub fn live(
+        &self,
+        page: &Page,
+        program: Option<&LiveProgram>,
+    ) -> (ProofResult, Option<Live>, Option<Abort>) {
+        let cell = page
+            .cells
+            .iter()
+            .position(|cell| cell.kind == CellKind::Program);
+        let span = cell.map_or(Span::new(page.file.unwrap_or_default(), 0..0), |cell| {
+            page.cells[cell].element
+        });
+        let steps = cell
+            .and_then(|cell| page.cells[cell].options.steps)
+            .unwrap_or(DEFAULT_STEPS);
+        let mut result = ProofResult::unproved(
+            None,
+            ProofKind::Live,
+            &format!("the checks hold up to step {steps}"),
+            span,
+        );
+        let Some((cell, program)) = cell.zip(program) else {
+            return (result, None, None);
+        };
         let (live, abort) = match self.run_live(page, cell, program, steps as usize, &mut result) {
             Ok(live) => (Some(live), None),
             Err(abort) => (None, Some(abort)),
@@ -51,32 +68,55 @@ impl Prover<'_> {
             effort: Effort::Usual,
             avoids_indexing: false,
         };
-        let compiled = codegen::compile(&request).map_err(|message| Abort::mistake(span, message))?;
+        let compiled =
+            codegen::compile(&request).map_err(|message| Abort::mistake(span, message))?;
         if compiled.plan.state_words > PAGE_WORDS {
-            return Err(Abort::mistake(span, "a live page's state is past the limit of 128 MiB"));
+            return Err(Abort::mistake(
+                span,
+                "a live page's state is past the limit of 128 MiB",
+            ));
         }
-        let kept: Vec<ColumnId> =
-            (0..program.columns.len()).filter(|column| !program.columns[*column].scratch).collect();
+        let kept: Vec<ColumnId> = (0..program.columns.len())
+            .filter(|column| !program.columns[*column].scratch)
+            .collect();
         let key = Key::of(&(live, steps, self.engine.adapter().map_err(Abort::Machine)?));
         let known = self.cache.get::<Recording>(key);
         result.cached = known.is_some();
-        let recording = known.map_or_else(|| self.record(live, &extents, steps, &kept, span), Ok)?;
+        let recording =
+            known.map_or_else(|| self.record(live, &extents, steps, &kept, span), Ok)?;
         if !result.cached {
             self.cache.put(key, &recording);
         }
-        let counted = |column: ColumnId| kept.binary_search(&column).map_or(0, |index| recording.kept[index][0] as u64);
+        let counted = |column: ColumnId| {
+            kept.binary_search(&column)
+                .map_or(0, |index| recording.kept[index][0] as u64)
+        };
         for check in &live.checks {
             let (name, failed) = (check.name.to_string(), counted(check.failures));
             if failed > 0 {
                 let error = Diagnostic::error(
                     check.span,
-                    format!("the check `{name}` is false after step {}", counted(check.failed_at)),
+                    format!(
+                        "the check `{name}` is false after step {}",
+                        counted(check.failed_at)
+                    ),
                 );
-                result.failures.push(error.hint(format!("it was false after {failed} of {steps} steps")));
+                result
+                    .failures
+                    .push(error.hint(format!("it was false after {failed} of {steps} steps")));
             }
-            let expectation =
-                Expectation { passed: failed == 0, check: Some(name), checked: steps as u64, failed, used: None };
-            result.outputs.push(Output { cell, span: check.span, content: Content::Expectation(expectation) });
+            let expectation = Expectation {
+                passed: failed == 0,
+                check: Some(name),
+                checked: steps as u64,
+                failed,
+                used: None,
+            };
+            result.outputs.push(Output {
+                cell,
+                span: check.span,
+                content: Content::Expectation(expectation),
+            });
         }
         result.listings.push(Listing {
             name: program.name.to_string(),
@@ -90,7 +130,10 @@ impl Prover<'_> {
             .iter()
             .map(|site| format!("{}: {}", sources.locate(site.span), site.kind.message()))
             .collect();
-        let (live, options) = (codegen::live(live, &extents, compiled, &recording, steps), page.cells[cell].options);
+        let (live, options) = (
+            codegen::live(live, &extents, compiled, &recording, steps),
+            page.cells[cell].options,
+        );
         Ok(Live {
             faults,
             rate: options.rate.unwrap_or(live.rate),
@@ -111,7 +154,11 @@ impl Prover<'_> {
     ) -> Result<Recording, Abort> {
         let (program, recorded, setting) = (&*live.program, live.sampled(), self.setting());
         evaluate::require_room(program, extents, &recorded, steps + 1, span)?;
-        let state = program.columns.iter().map(|column| column.initial(extents.rows(column.collection))).collect();
+        let state = program
+            .columns
+            .iter()
+            .map(|column| column.initial(extents.rows(column.collection)))
+            .collect();
         let job = Job {
             program,
             extents: extents.clone(),
@@ -122,10 +169,16 @@ impl Prover<'_> {
             kept: kept.to_vec(),
             deadline: setting.deadline,
         };
-        let (mut recording, _) =
-            self.engine.run(job, Shader::Published).map_err(|stop| setting.stopped_run(stop, span))?;
-        let shown =
-            live.widgets.iter().filter_map(|widget| widget.steps).max().map_or(0, |shown| steps.min(shown as usize));
+        let (mut recording, _) = self
+            .engine
+            .run(job, Shader::Published)
+            .map_err(|stop| setting.stopped_run(stop, span))?;
+        let shown = live
+            .widgets
+            .iter()
+            .filter_map(|widget| widget.steps)
+            .max()
+            .map_or(0, |shown| steps.min(shown as usize));
         for values in &mut recording.recorded {
             values.drain(..values.len() / (steps + 1) * (steps + 1 - shown));
         }

@@ -51,13 +51,26 @@ pub trait Progress: Sync {
     fn advance(&self, page: &str, result: Option<&ProofResult>);
 }
 
-pub fn prove(project: &Project, options: &Options, engine: &Engine, progress: &dyn Progress) -> Outcome {
+pub fn prove(
+    project: &Project,
+    options: &Options,
+    engine: &Engine,
+    progress: &dyn Progress,
+) -> Outcome {
     let mut outcome = Outcome::default();
-    let selection = Selection::new(project, &options.filters, options.shard, &mut outcome.diagnostics);
-    let has_cells =
-        project.pages.iter().enumerate().any(|(index, page)| selection.has_page(index) && !page.cells.is_empty());
-    let [cache, outlines] =
-        ["proofs", "pages"].map(|kind| Cache::new(options.use_cache.then_some(&project.root), kind));
+    let selection = Selection::new(
+        project,
+        &options.filters,
+        options.shard,
+        &mut outcome.diagnostics,
+    );
+    let has_cells = project
+        .pages
+        .iter()
+        .enumerate()
+        .any(|(index, page)| selection.has_page(index) && !page.cells.is_empty());
+    let [cache, outlines] = ["proofs", "pages"]
+        .map(|kind| Cache::new(options.use_cache.then_some(&project.root), kind));
     std::thread::scope(|scope| {
         // Loading the drivers takes longer than compiling most libraries, so the two overlap.
         if has_cells {
@@ -75,17 +88,26 @@ pub fn prove(project: &Project, options: &Options, engine: &Engine, progress: &d
             outlines: &outlines,
             progress,
         };
-        let pages: Vec<_> = (0..project.pages.len()).into_par_iter().map(|page| prover.page(page)).collect();
+        let pages: Vec<_> = (0..project.pages.len())
+            .into_par_iter()
+            .map(|page| prover.page(page))
+            .collect();
         for (page, proved) in project.pages.iter().zip(pages) {
             outcome.diagnostics.extend(proved.diagnostics);
             outcome.machine_faults.extend(proved.machine_faults);
             if let Some(law) = page.law {
-                outcome.laws[law].uses.extend(compilation.uses(law, &proved.references));
+                outcome.laws[law]
+                    .uses
+                    .extend(compilation.uses(law, &proved.references));
             }
             outcome.pages.push(proved.results);
         }
         if options.mutate {
-            outcome.mutation = Some(mutate::run(&prover, &outcome.pages, &mut outcome.machine_faults));
+            outcome.mutation = Some(mutate::run(
+                &prover,
+                &outcome.pages,
+                &mut outcome.machine_faults,
+            ));
         }
     });
     cache.tidy(selection.proofs());

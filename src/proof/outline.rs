@@ -36,10 +36,13 @@ pub struct ScriptOutline {
 impl ScriptOutline {
     fn of(script: &Checked<Script>) -> Option<Self> {
         let script = script.as_ref().ok()?;
-        let places = script.instructions.iter().filter_map(|instruction| match instruction {
-            Instruction::Output(statement) => Some(statement.span),
-            _ => None,
-        });
+        let places = script
+            .instructions
+            .iter()
+            .filter_map(|instruction| match instruction {
+                Instruction::Output(statement) => Some(statement.span),
+                _ => None,
+            });
         Some(Self {
             fingerprint: Fingerprint::of(script),
             uses_adapter: script.uses_adapter(),
@@ -58,17 +61,34 @@ impl Outline {
         compiled: impl FnOnce() -> &'c CompiledPage,
     ) -> Self {
         let key = key(compilation, page);
-        let holds = |outline: &Self| outline.consulted.iter().all(|(file, text)| text_of(compilation, *file) == *text);
+        let holds = |outline: &Self| {
+            outline
+                .consulted
+                .iter()
+                .all(|(file, text)| text_of(compilation, *file) == *text)
+        };
         if let Some(outline) = cache.get(key).filter(holds) {
             return outline;
         }
-        let CompiledPage { scripts, live, diagnostics, references, consulted } = compiled();
-        let has_notes = scripts.notes.as_ref().is_ok_and(|notes| !notes.instructions.is_empty());
+        let CompiledPage {
+            scripts,
+            live,
+            diagnostics,
+            references,
+            consulted,
+        } = compiled();
+        let has_notes = scripts
+            .notes
+            .as_ref()
+            .is_ok_and(|notes| !notes.instructions.is_empty());
         let outline = Self {
             proofs: scripts.proofs.iter().map(ScriptOutline::of).collect(),
             notes: ScriptOutline::of(&scripts.notes).filter(|_| has_notes),
             references: references.clone(),
-            consulted: consulted.iter().map(|file| (*file, text_of(compilation, *file))).collect(),
+            consulted: consulted
+                .iter()
+                .map(|file| (*file, text_of(compilation, *file)))
+                .collect(),
         };
         // Only checking gives a page's diagnostics and its live program.
         if diagnostics.is_empty() && live.is_none() && !page.cells.is_empty() {
@@ -84,7 +104,13 @@ fn text_of(compilation: &Compilation, file: FileId) -> Fingerprint {
 
 fn key(compilation: &Compilation, page: &Page) -> Key {
     let law = page.law.map(|law| compilation.project.laws[law].file);
-    let pages = [page].into_iter().chain(compilation.live_pages_of(page)).map(|page| page.file);
-    let texts: Vec<_> = pages.chain([law]).map(|file| file.map(|file| (file, text_of(compilation, file)))).collect();
+    let pages = [page]
+        .into_iter()
+        .chain(compilation.live_pages_of(page))
+        .map(|page| page.file);
+    let texts: Vec<_> = pages
+        .chain([law])
+        .map(|file| file.map(|file| (file, text_of(compilation, file))))
+        .collect();
     Key::of(&(compilation.names, &page.path, texts))
 }

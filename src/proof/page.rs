@@ -49,7 +49,12 @@ impl ProvedPage {
 }
 
 impl ProofResult {
-    pub(super) fn unproved(section: Option<usize>, kind: ProofKind, title: &str, span: Span) -> Self {
+    pub(super) fn unproved(
+        section: Option<usize>,
+        kind: ProofKind,
+        title: &str,
+        span: Span,
+    ) -> Self {
         let (outputs, failures, listings) = Default::default();
         Self {
             section,
@@ -71,7 +76,11 @@ impl ProofResult {
             Some(other) => return Some(other),
             None => {}
         }
-        self.status = if self.failures.is_empty() { Status::Passed } else { Status::Failed };
+        self.status = if self.failures.is_empty() {
+            Status::Passed
+        } else {
+            Status::Failed
+        };
         None
     }
 }
@@ -86,25 +95,45 @@ impl Prover<'_> {
         let checked = OnceLock::new();
         let compiled = || checked.get_or_init(|| self.compilation.page(page));
         let outline = Outline::of(self.compilation, page, self.outlines, compiled);
-        let diagnostics = checked.get().map(|compiled| compiled.diagnostics.clone()).unwrap_or_default();
-        let mut proved = ProvedPage { diagnostics, references: outline.references, ..ProvedPage::default() };
+        let diagnostics = checked
+            .get()
+            .map(|compiled| compiled.diagnostics.clone())
+            .unwrap_or_default();
+        let mut proved = ProvedPage {
+            diagnostics,
+            references: outline.references,
+            ..ProvedPage::default()
+        };
         proved.diagnostics.extend(self.missing_proofs(page));
         let mut numbers: Vec<usize> = self.selection.proofs_on(index).collect();
-        let is_skipped =
-            |number: &mut usize| matches!(outline.proofs.get(*number), Some(Some(script)) if self.skips(script));
-        proved.diagnostics.extend(numbers.extract_if(.., is_skipped).map(|number| {
-            Diagnostic::warning(page.proofs[number].heading, "this proof was not run: a WGSL law needs a GPU adapter")
-        }));
+        let is_skipped = |number: &mut usize| matches!(outline.proofs.get(*number), Some(Some(script)) if self.skips(script));
+        proved
+            .diagnostics
+            .extend(numbers.extract_if(.., is_skipped).map(|number| {
+                Diagnostic::warning(
+                    page.proofs[number].heading,
+                    "this proof was not run: a WGSL law needs a GPU adapter",
+                )
+            }));
         let prove = |number: usize| {
             let (result, live, abort) = match page.proofs.get(number) {
                 Some(section) => {
-                    let mut result = ProofResult::unproved(Some(number), section.kind, &section.title, section.heading);
+                    let mut result = ProofResult::unproved(
+                        Some(number),
+                        section.kind,
+                        &section.title,
+                        section.heading,
+                    );
                     let script = || &compiled().scripts.proofs[number];
                     let outline = outline.proofs[number].as_ref();
-                    let abort = outline.and_then(|outline| self.script(page, outline, script, &mut result));
+                    let abort =
+                        outline.and_then(|outline| self.script(page, outline, script, &mut result));
                     (result, None, abort)
                 }
-                None => self.live(page, compiled().live.as_ref().and_then(|live| live.as_ref().ok())),
+                None => self.live(
+                    page,
+                    compiled().live.as_ref().and_then(|live| live.as_ref().ok()),
+                ),
             };
             self.progress.advance(&page.path, Some(&result));
             (result, live, abort)
@@ -113,7 +142,10 @@ impl Prover<'_> {
             proved.results.live = live.or(proved.results.live.take());
             proved.add(result, abort);
         }
-        if let Some(outline) = outline.notes.filter(|notes| self.selection.owns(index, page) && !self.skips(notes)) {
+        if let Some(outline) = outline
+            .notes
+            .filter(|notes| self.selection.owns(index, page) && !self.skips(notes))
+        {
             let mut notes = ProofResult::unproved(None, ProofKind::Curve, "", Span::default());
             let abort = self.script(page, &outline, || &compiled().scripts.notes, &mut notes);
             proved.note(abort);
@@ -125,14 +157,22 @@ impl Prover<'_> {
 
     /// A proof that is skipped has no result, which its page shows as "not run".
     fn skips(&self, script: &ScriptOutline) -> bool {
-        self.compilation.project.config.skip_wgsl_without_gpu && script.calls_wgsl && self.engine.has_fallen_back()
+        self.compilation.project.config.skip_wgsl_without_gpu
+            && script.calls_wgsl
+            && self.engine.has_fallen_back()
     }
 
     pub fn setting(&self) -> Setting<'_> {
         let Options { seed, timeout, .. } = *self.options;
         // A time-out too long for the clock is as good as none.
         let deadline = Instant::now() + timeout.min(std::time::Duration::from_secs(1 << 30));
-        Setting { engine: self.engine, seed, timeout, deadline, only_judges: false }
+        Setting {
+            engine: self.engine,
+            seed,
+            timeout,
+            deadline,
+            only_judges: false,
+        }
     }
 
     fn script<'s>(
@@ -142,7 +182,11 @@ impl Prover<'_> {
         script: impl FnOnce() -> &'s Checked<Script>,
         result: &mut ProofResult,
     ) -> Option<Abort> {
-        let adapter = match outline.uses_adapter.then(|| self.engine.adapter()).transpose() {
+        let adapter = match outline
+            .uses_adapter
+            .then(|| self.engine.adapter())
+            .transpose()
+        {
             Ok(adapter) => adapter,
             Err(missing) => return Some(Abort::Machine(missing)),
         };
@@ -158,12 +202,19 @@ impl Prover<'_> {
         }
         // A verdict holds no places, so that it still serves when the page's lines have moved.
         for (&span, (content, failure)) in outline.places.iter().zip(verdict.outputs) {
-            let cell = page.cells.partition_point(|cell| cell.span.start <= span.start).saturating_sub(1);
-            result.outputs.push(Output { cell, span, content });
-            result.failures.extend(
-                failure
-                    .map(|failure| Diagnostic { hints: failure.details, ..Diagnostic::error(span, failure.message) }),
-            );
+            let cell = page
+                .cells
+                .partition_point(|cell| cell.span.start <= span.start)
+                .saturating_sub(1);
+            result.outputs.push(Output {
+                cell,
+                span,
+                content,
+            });
+            result.failures.extend(failure.map(|failure| Diagnostic {
+                hints: failure.details,
+                ..Diagnostic::error(span, failure.message)
+            }));
         }
         result.listings = verdict.listings;
         result.conclude(abort)
@@ -174,16 +225,27 @@ impl Prover<'_> {
         let law = &project.laws[page.law.filter(|_| page.kind == PageKind::Law)?];
         let place = Span::new(page.file.unwrap_or(law.file), 0..0);
         let is_missing = |kind: &&ProofKind| page.proofs.iter().all(|proof| proof.kind != **kind);
-        let missing: Vec<&str> = project.config.require.iter().filter(is_missing).map(|kind| kind.name()).collect();
-        let advice =
-            "a proof is a section of the law's Markdown page, with a heading such as `## Curve: …` and a `proof` cell";
+        let missing: Vec<&str> = project
+            .config
+            .require
+            .iter()
+            .filter(is_missing)
+            .map(|kind| kind.name())
+            .collect();
+        let advice = "a proof is a section of the law's Markdown page, with a heading such as `## Curve: …` and a `proof` cell";
         if missing.is_empty() {
-            return page.proofs.is_empty().then(|| Diagnostic::warning(place, "this law is unproved").hint(advice));
+            return page
+                .proofs
+                .is_empty()
+                .then(|| Diagnostic::warning(place, "this law is unproved").hint(advice));
         }
         Some(
             Diagnostic::error(
                 place,
-                format!("this law has no {} proof, which `require` asks for", missing.join(" or ")),
+                format!(
+                    "this law has no {} proof, which `require` asks for",
+                    missing.join(" or ")
+                ),
             )
             .hint(advice),
         )

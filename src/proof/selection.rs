@@ -28,22 +28,33 @@ impl Selection {
     ) -> Self {
         let mut matched = vec![filters.is_empty(); project.pages.len()];
         for filter in filters {
-            let matching: Vec<usize> =
-                (0..matched.len()).filter(|page| matches(project, &project.pages[*page], filter)).collect();
+            let matching: Vec<usize> = (0..matched.len())
+                .filter(|page| matches(project, &project.pages[*page], filter))
+                .collect();
             if matching.is_empty() {
-                let names = project.pages.iter().filter_map(|page| page.route.last()).map(String::as_str);
+                let names = project
+                    .pages
+                    .iter()
+                    .filter_map(|page| page.route.last())
+                    .map(String::as_str);
                 diagnostics.push(
-                    Diagnostic::error(None, format!("no page's path contains `{filter}`")).suggest(filter, names),
+                    Diagnostic::error(None, format!("no page's path contains `{filter}`"))
+                        .suggest(filter, names),
                 );
             }
             matching.into_iter().for_each(|page| matched[page] = true);
         }
         // A shard is a run of consecutive proofs, so that those of one page mostly stay together and share pipelines.
-        let total: usize =
-            project.pages.iter().zip(&matched).filter(|(_, matched)| **matched).map(|(page, _)| proofs_of(page)).sum();
+        let total: usize = project
+            .pages
+            .iter()
+            .zip(&matched)
+            .filter(|(_, matched)| **matched)
+            .map(|(page, _)| proofs_of(page))
+            .sum();
         let (number, count) = shard.unwrap_or((1, 1));
-        let [from, to] =
-            [number - 1, number].map(|edge| (total as u128 * edge as u128).div_ceil(count as u128) as usize);
+        let [from, to] = [number - 1, number]
+            .map(|edge| (total as u128 * edge as u128).div_ceil(count as u128) as usize);
         let mut before = 0;
         let own = |(page, matched): (&Page, bool)| {
             let (first, count) = (before, matched.then(|| proofs_of(page))?);
@@ -72,14 +83,27 @@ impl Selection {
     /// Whether this shard does the page's work that is not a proof's: exactly one does.
     pub fn owns(&self, index: usize, page: &Page) -> bool {
         self.has_page(index)
-            && if proofs_of(page) == 0 { self.is_first_shard } else { self.proofs_on(index).contains(&0) }
+            && if proofs_of(page) == 0 {
+                self.is_first_shard
+            } else {
+                self.proofs_on(index).contains(&0)
+            }
     }
 }
 
 /// A law's own path selects its page too, as a shell completes that just as readily.
 pub fn matches(project: &Project, page: &Page, filter: &str) -> bool {
-    let filter: String = filter.replace('\\', "/").trim_start_matches("./").nfc().collect();
-    let law =
-        page.law.filter(|_| page.kind == PageKind::Law).map(|law| &project.sources.get(project.laws[law].file).path);
-    [&page.path].into_iter().chain(law).any(|path| path.nfc().collect::<String>().contains(&filter))
+    let filter: String = filter
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .nfc()
+        .collect();
+    let law = page
+        .law
+        .filter(|_| page.kind == PageKind::Law)
+        .map(|law| &project.sources.get(project.laws[law].file).path);
+    [&page.path]
+        .into_iter()
+        .chain(law)
+        .any(|path| path.nfc().collect::<String>().contains(&filter))
 }

@@ -36,19 +36,31 @@ impl Clashes {
                     continue;
                 }
             };
-            let [one, other] = [first, claim].map(|claim| claim.path.trim_end_matches("index.html"));
+            let [one, other] =
+                [first, claim].map(|claim| claim.path.trim_end_matches("index.html"));
             if first.path == claim.path {
                 clashes.report(first, claim, &format!("have the same URL, `/{one}`"));
             } else {
                 clashes.blocked.insert(claim.path.clone());
-                clashes.report(first, claim, &format!("have URLs that differ only in case, `/{one}` and `/{other}`"));
+                clashes.report(
+                    first,
+                    claim,
+                    &format!("have URLs that differ only in case, `/{one}` and `/{other}`"),
+                );
             }
         }
         for claim in &claims {
             let path = claim.path.to_lowercase();
-            for file in path.match_indices('/').filter_map(|(end, _)| files.get(&path[..end])) {
+            for file in path
+                .match_indices('/')
+                .filter_map(|(end, _)| files.get(&path[..end]))
+            {
                 if clashes.blocked.insert(file.path.clone()) {
-                    clashes.report(file, claim, &format!("need `/{}` to be both a file and a folder", file.path));
+                    clashes.report(
+                        file,
+                        claim,
+                        &format!("need `/{}` to be both a file and a folder", file.path),
+                    );
                 }
             }
         }
@@ -57,22 +69,40 @@ impl Clashes {
 
     fn report(&mut self, first: &Claim, second: &Claim, trouble: &str) {
         let message = format!("{} and {} {trouble}", first.source, second.source);
-        self.errors.push(Diagnostic::error(second.span.or(first.span), message).hint("rename or remove one of them"));
+        self.errors.push(
+            Diagnostic::error(second.span.or(first.span), message)
+                .hint("rename or remove one of them"),
+        );
     }
 }
 
 fn claims(project: &Project, tree: &Tree, own_files: &[String]) -> Vec<Claim> {
-    let start =
-        |page: &Page| page.file.or(page.law.map(|law| project.laws[law].file)).map(|file| Span::new(file, 0..0));
+    let start = |page: &Page| {
+        page.file
+            .or(page.law.map(|law| project.laws[law].file))
+            .map(|file| Span::new(file, 0..0))
+    };
     let index = |route: &[String]| url::folder(route) + "index.html";
 
     let mut claims = Vec::new();
     for page in &project.pages {
-        claims.push(Claim { path: index(&page.route), source: format!("`{}`", page.path), span: start(page) });
+        claims.push(Claim {
+            path: index(&page.route),
+            source: format!("`{}`", page.path),
+            span: start(page),
+        });
     }
     for folder in tree.nodes.iter().filter(|node| node.page.is_none()) {
-        let source = format!("the page of the folder `{}/{}`", project.config.laws, url::folder(&folder.route));
-        claims.push(Claim { path: index(&folder.route), source, span: None });
+        let source = format!(
+            "the page of the folder `{}/{}`",
+            project.config.laws,
+            url::folder(&folder.route)
+        );
+        claims.push(Claim {
+            path: index(&folder.route),
+            source,
+            span: None,
+        });
     }
     let replaced: HashSet<&String> = project.theme.iter().map(|file| &file.name).collect();
     for path in own_files {
@@ -80,10 +110,18 @@ fn claims(project: &Project, tree: &Tree, own_files: &[String]) -> Vec<Claim> {
             true => format!("`{}/{path}`", project.config.templates),
             false => format!("docsite's own `{path}`"),
         };
-        claims.push(Claim { path: path.clone(), source, span: None });
+        claims.push(Claim {
+            path: path.clone(),
+            source,
+            span: None,
+        });
     }
     for asset in &project.assets {
-        claims.push(Claim { path: asset.route.join("/"), source: format!("`{}`", asset.path), span: None });
+        claims.push(Claim {
+            path: asset.route.join("/"),
+            source: format!("`{}`", asset.path),
+            span: None,
+        });
     }
     claims
 }

@@ -49,14 +49,28 @@ pub fn users(library: &Library<'_>, outcome: &Outcome) -> Vec<Vec<usize>> {
 }
 
 impl<'a> Law<'a> {
-    pub fn new(library: &'a Library<'_>, outcome: &'a Outcome, index: usize, users: &[usize], root: &str) -> Self {
+    pub fn new(
+        library: &'a Library<'_>,
+        outcome: &'a Outcome,
+        index: usize,
+        users: &[usize],
+        root: &str,
+    ) -> Self {
         let Library { project, tree, .. } = library;
         let (law, facts) = (&project.laws[index], &outcome.laws[index]);
         let file = project.sources.get(law.file);
 
-        let uses = facts.uses.iter().filter(|(span, used)| span.file == law.file && *used != index);
-        let uses = uses.filter_map(|(span, used)| Some((span.range(), tree.of_page(project.laws[*used].page?))));
-        let links: Vec<_> = uses.clone().map(|(range, node)| (range, format!("{root}{}", node.url))).collect();
+        let uses = facts
+            .uses
+            .iter()
+            .filter(|(span, used)| span.file == law.file && *used != index);
+        let uses = uses.filter_map(|(span, used)| {
+            Some((span.range(), tree.of_page(project.laws[*used].page?)))
+        });
+        let links: Vec<_> = uses
+            .clone()
+            .map(|(range, node)| (range, format!("{root}{}", node.url)))
+            .collect();
         let (language, dialect) = match law.language {
             Language::Trait => ("trait", Dialect::Trait),
             Language::Wgsl => ("wgsl", Dialect::Wgsl),
@@ -71,11 +85,24 @@ impl<'a> Law<'a> {
             language,
             summary: &law.summary,
             source: law.source.as_deref(),
-            source_url: project.config.repository.as_ref().map(|repository| url::in_repository(repository, &file.path)),
+            source_url: project
+                .config
+                .repository
+                .as_ref()
+                .map(|repository| url::in_repository(repository, &file.path)),
             kernel,
-            unproved: law.page.is_none_or(|page| project.pages[page].proofs.is_empty()),
-            uses: uses.filter(|(_, node)| seen.insert(&node.url)).map(|(_, node)| node.into()).collect(),
-            used_by: users.iter().take(MOST_USERS).map(|&page| tree.of_page(page).into()).collect(),
+            unproved: law
+                .page
+                .is_none_or(|page| project.pages[page].proofs.is_empty()),
+            uses: uses
+                .filter(|(_, node)| seen.insert(&node.url))
+                .map(|(_, node)| node.into())
+                .collect(),
+            used_by: users
+                .iter()
+                .take(MOST_USERS)
+                .map(|&page| tree.of_page(page).into())
+                .collect(),
             used_by_more: users.len().saturating_sub(MOST_USERS),
         }
     }
@@ -97,9 +124,15 @@ pub struct Listing<'a> {
 }
 
 /// Each distinct listing of a page once, programs first. Those past the `room` go among `files`, under `folder`.
-pub fn listings<'a>(results: &'a PageResults, mut room: usize, folder: &str, files: &mut Files) -> Vec<Listing<'a>> {
+pub fn listings<'a>(
+    results: &'a PageResults,
+    mut room: usize,
+    folder: &str,
+    files: &mut Files,
+) -> Vec<Listing<'a>> {
     let all = || results.proofs.iter().flat_map(|proof| &proof.listings);
-    let programs = all().filter_map(|listing| Some((&listing.name, "trait", listing.program.as_deref()?)));
+    let programs =
+        all().filter_map(|listing| Some((&listing.name, "trait", listing.program.as_deref()?)));
     let shaders = all().map(|listing| (&listing.name, "wgsl", &*listing.wgsl));
     let mut seen = HashSet::new();
     let mut listings: Vec<Listing> = Vec::new();
@@ -119,8 +152,18 @@ pub fn listings<'a>(results: &'a PageResults, mut room: usize, folder: &str, fil
             files.push((format!("{folder}{name}"), code.to_owned().into()));
         }
         room -= html.len();
-        let instance = 1 + listings.iter().filter(|other| (other.name, other.language) == (name, language)).count();
-        listings.push(Listing { name, language, instance, lines: code.lines().count(), html, file });
+        let instance = 1 + listings
+            .iter()
+            .filter(|other| (other.name, other.language) == (name, language))
+            .count();
+        listings.push(Listing {
+            name,
+            language,
+            instance,
+            lines: code.lines().count(),
+            html,
+            file,
+        });
     }
     listings
 }

@@ -25,28 +25,47 @@ pub struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(project: &'a Project, theme: &Theme<'_>) -> Self {
-        let (mut events, outlines): (Vec<_>, Vec<_>) =
-            project.pages.par_iter().map(|page| read(project, page, &theme.ids)).unzip();
+        let (mut events, outlines): (Vec<_>, Vec<_>) = project
+            .pages
+            .par_iter()
+            .map(|page| read(project, page, &theme.ids))
+            .unzip();
         let tree = Tree::new(project, &outlines);
 
-        let mut own_files: Vec<String> = theme::assets(project).into_iter().map(|(path, _)| path).collect();
+        let mut own_files: Vec<String> = theme::assets(project)
+            .into_iter()
+            .map(|(path, _)| path)
+            .collect();
         own_files.extend([NO_JEKYLL, NOT_FOUND, SEARCH_INDEX].map(String::from));
         own_files.extend(project.config.base_url.as_ref().map(|_| SITEMAP.into()));
         let clashes = Clashes::find(project, &tree, &own_files);
 
         let links = Links::new(project, &tree, &outlines, &theme.ids, own_files);
         let finish = |(page, events): (usize, &mut Events<'a>)| {
-            let Some(file) = project.pages[page].file else { return Vec::new() };
+            let Some(file) = project.pages[page].file else {
+                return Vec::new();
+            };
             let mut mistakes = links.rewrite(page, file, events);
             mistakes.extend(math::typeset(file, events));
             mistakes.sort();
             mistakes
         };
         let mistakes = events.par_iter_mut().enumerate().map(finish).collect();
-        Self { project, tree, clashes, outlines, events, mistakes }
+        Self {
+            project,
+            tree,
+            clashes,
+            outlines,
+            events,
+            mistakes,
+        }
     }
 
     pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
-        self.clashes.errors.iter().chain(self.mistakes.iter().flatten()).cloned()
+        self.clashes
+            .errors
+            .iter()
+            .chain(self.mistakes.iter().flatten())
+            .cloned()
     }
 }

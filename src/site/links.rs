@@ -50,8 +50,11 @@ impl<'a> Links<'a> {
         theme_ids: &'a HashSet<String>,
         own_files: Vec<String>,
     ) -> Self {
-        let files = own_files.into_iter().chain(project.assets.iter().map(|asset| asset.route.join("/")));
-        let mut targets: BTreeMap<String, Target> = files.map(|path| (path, Target::File)).collect();
+        let files = own_files
+            .into_iter()
+            .chain(project.assets.iter().map(|asset| asset.route.join("/")));
+        let mut targets: BTreeMap<String, Target> =
+            files.map(|path| (path, Target::File)).collect();
         for asset in &project.assets {
             if let [folder @ .., name] = &asset.route[..]
                 && name == "index.html"
@@ -61,28 +64,64 @@ impl<'a> Links<'a> {
         }
         for (node, page) in tree.nodes.iter().enumerate() {
             targets.insert(page.route.join("/"), Target::Page { node });
-            targets.insert(url::folder(&page.route) + "index.html", Target::Page { node });
+            targets.insert(
+                url::folder(&page.route) + "index.html",
+                Target::Page { node },
+            );
         }
         for (index, page) in project.pages.iter().enumerate() {
-            let law = page.law.filter(|_| page.kind == PageKind::Law).map(|law| project.laws[law].file);
+            let law = page
+                .law
+                .filter(|_| page.kind == PageKind::Law)
+                .map(|law| project.laws[law].file);
             for file in page.file.into_iter().chain(law) {
-                let name = project.sources.get(file).path.rsplit('/').next().unwrap_or_default();
-                let path = url::folder(source_folder(project, index)).chars().chain(name.nfc()).collect();
-                targets.insert(path, Target::Page { node: tree.node_of[index] });
+                let name = project
+                    .sources
+                    .get(file)
+                    .path
+                    .rsplit('/')
+                    .next()
+                    .unwrap_or_default();
+                let path = url::folder(source_folder(project, index))
+                    .chars()
+                    .chain(name.nfc())
+                    .collect();
+                targets.insert(
+                    path,
+                    Target::Page {
+                        node: tree.node_of[index],
+                    },
+                );
             }
         }
-        Self { project, tree, outlines, theme_ids, targets }
+        Self {
+            project,
+            tree,
+            outlines,
+            theme_ids,
+            targets,
+        }
     }
 
     pub fn rewrite(&self, page: usize, file: FileId, events: &mut Events<'_>) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         let mut resolve = |written: &str, usage: Use, place: Range<usize>| {
-            let placed = |error| errors.push(Diagnostic { span: Some(Span::new(file, place)), ..error });
-            self.resolve(page, written, usage).map_err(placed).unwrap_or_else(|()| written.to_owned())
+            let placed = |error| {
+                errors.push(Diagnostic {
+                    span: Some(Span::new(file, place)),
+                    ..error
+                })
+            };
+            self.resolve(page, written, usage)
+                .map_err(placed)
+                .unwrap_or_else(|()| written.to_owned())
         };
         for (event, range) in events {
             match event {
-                Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+                Event::Start(Tag::Link {
+                    link_type: LinkType::Email,
+                    ..
+                }) => {}
                 Event::Start(Tag::Link { dest_url, .. }) => {
                     *dest_url = resolve(dest_url, Use::Link, range.clone()).into()
                 }
@@ -94,7 +133,9 @@ impl<'a> Links<'a> {
                     let mut from = range.start;
                     let rewritten = raw_html::rewrite_addresses(html, |written| {
                         let rest = &self.project.sources.get(file).text[from..range.end];
-                        let place = rest.find(written).map_or(from..from, |at| from + at..from + at + written.len());
+                        let place = rest
+                            .find(written)
+                            .map_or(from..from, |at| from + at..from + at + written.len());
                         from = place.end;
                         resolve(written, Use::Html, place)
                     });
@@ -113,11 +154,21 @@ impl<'a> Links<'a> {
         let (address, fragment) = written.split_at(written.find('#').unwrap_or(written.len()));
         let (path, query) = address.split_at(address.find('?').unwrap_or(address.len()));
         let route = &self.project.pages[page].route;
-        let noun = if usage == Use::Picture { "picture" } else { "link" };
-        let broken = |cause: String| Diagnostic::error(None, format!("broken {noun} `{written}`: {cause}"));
+        let noun = if usage == Use::Picture {
+            "picture"
+        } else {
+            "link"
+        };
+        let broken =
+            |cause: String| Diagnostic::error(None, format!("broken {noun} `{written}`: {cause}"));
 
         let (target, address) = match path {
-            "" => (Target::Page { node: self.tree.node_of[page] }, String::new()),
+            "" => (
+                Target::Page {
+                    node: self.tree.node_of[page],
+                },
+                String::new(),
+            ),
             _ => {
                 let (path, target) = self.find(page, &url::decode(path), usage, broken)?;
                 let from_root = match target {
@@ -128,19 +179,30 @@ impl<'a> Links<'a> {
                 (target, url::root(route) + &from_root)
             }
         };
-        let Target::Page { node } = target else { return Ok(address + query + fragment) };
+        let Target::Page { node } = target else {
+            return Ok(address + query + fragment);
+        };
         if usage == Use::Picture {
             return Err(broken("it names a page, not a picture".into()));
         }
         let anchor = url::decode(fragment.trim_start_matches('#'));
-        let anchors = self.tree.nodes[node].page.map(|page| &self.outlines[page].anchors);
+        let anchors = self.tree.nodes[node]
+            .page
+            .map(|page| &self.outlines[page].anchors);
         if anchor.is_empty() {
             return Ok(address + query + fragment);
         }
-        if anchor == "top" || self.theme_ids.contains(&anchor) || anchors.is_some_and(|all| all.contains(&anchor)) {
+        if anchor == "top"
+            || self.theme_ids.contains(&anchor)
+            || anchors.is_some_and(|all| all.contains(&anchor))
+        {
             return Ok(format!("{address}{query}#{}", url::encode(&anchor)));
         }
-        let known = anchors.into_iter().flatten().take(MOST_CANDIDATES).map(String::as_str);
+        let known = anchors
+            .into_iter()
+            .flatten()
+            .take(MOST_CANDIDATES)
+            .map(String::as_str);
         let hint = nearest(&anchor, known).map(|anchor| format!("did you mean `#{anchor}`?"));
         Err(broken(format!("the page has no heading or anchor `{anchor}`")).maybe_hint(hint))
     }
@@ -160,12 +222,19 @@ impl<'a> Links<'a> {
             return Ok((path.clone(), *target));
         }
         let Some(path) = from_source else {
-            let error = broken(format!("it leads out of `{laws}`, and only that folder is published"));
+            let error = broken(format!(
+                "it leads out of `{laws}`, and only that folder is published"
+            ));
             return Err(error.hint("move the file into it, or link to its full address"));
         };
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-        let beside = self.targets.range(folder.to_owned()..).map_while(|(path, _)| path.strip_prefix(folder));
-        let error = broken(format!("there is no page or published file `{laws}/{path}`"));
+        let beside = self
+            .targets
+            .range(folder.to_owned()..)
+            .map_while(|(path, _)| path.strip_prefix(folder));
+        let error = broken(format!(
+            "there is no page or published file `{laws}/{path}`"
+        ));
         Err(error.suggest(name, beside.take(MOST_CANDIDATES)))
     }
 }
@@ -183,7 +252,11 @@ fn source_folder(project: &Project, page: usize) -> &[String] {
 
 /// Where `path` leads from `folder`, unless that is above the root.
 fn join(folder: &[String], path: &str) -> Option<String> {
-    let mut names: Vec<&str> = folder.iter().filter(|_| !path.starts_with('/')).map(String::as_str).collect();
+    let mut names: Vec<&str> = folder
+        .iter()
+        .filter(|_| !path.starts_with('/'))
+        .map(String::as_str)
+        .collect();
     for name in path.split('/') {
         match name {
             "" | "." => {}

@@ -75,9 +75,20 @@ pub fn render(project: &Project, outcome: &Outcome) -> Site {
     let mut files = pages.unwrap_or_default();
     files.push((NO_JEKYLL.into(), String::new().into()));
     files.push((SEARCH_INDEX.into(), search::index(&library, outcome).into()));
-    files.extend(project.config.base_url.as_ref().map(|base| (SITEMAP.into(), sitemap(base, &library).into())));
+    files.extend(
+        project
+            .config
+            .base_url
+            .as_ref()
+            .map(|base| (SITEMAP.into(), sitemap(base, &library).into())),
+    );
     files.extend(theme::assets(project));
-    files.extend(project.assets.iter().map(|asset| (asset.route.join("/"), Body::File(asset.on_disk.clone()))));
+    files.extend(
+        project
+            .assets
+            .iter()
+            .map(|asset| (asset.route.join("/"), Body::File(asset.on_disk.clone()))),
+    );
     files.retain(|(path, _)| !library.clashes.blocked.contains(path));
     files.sort_by(|a, b| a.0.cmp(&b.0));
     files.dedup_by(|a, b| a.0 == b.0);
@@ -95,10 +106,15 @@ pub fn check_links(project: &Project) -> Vec<Diagnostic> {
 fn render_pages(renderer: &Renderer<'_>, theme: &Theme<'_>) -> Result<Files, Vec<Diagnostic>> {
     let first_failure = AtomicUsize::new(usize::MAX);
     let render_one = |node: usize| match node < first_failure.load(Ordering::Relaxed) {
-        true => renderer.page(node, theme).inspect_err(|_| _ = first_failure.fetch_min(node, Ordering::Relaxed)),
+        true => renderer
+            .page(node, theme)
+            .inspect_err(|_| _ = first_failure.fetch_min(node, Ordering::Relaxed)),
         false => Ok(Vec::new()),
     };
-    let pages: Vec<_> = (0..renderer.library.tree.nodes.len()).into_par_iter().map(render_one).collect();
+    let pages: Vec<_> = (0..renderer.library.tree.nodes.len())
+        .into_par_iter()
+        .map(render_one)
+        .collect();
     let mut files = Vec::new();
     for page in pages {
         files.extend(page?);
@@ -111,7 +127,12 @@ fn sitemap(base_url: &str, library: &Library<'_>) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml.push_str("<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n");
     for node in &library.tree.nodes {
-        put!(xml, "<url><loc>{}/{}</loc></url>\n", Text(base_url.trim_end_matches('/')), node.url);
+        put!(
+            xml,
+            "<url><loc>{}/{}</loc></url>\n",
+            Text(base_url.trim_end_matches('/')),
+            node.url
+        );
     }
     xml + "</urlset>\n"
 }

@@ -18,7 +18,10 @@ pub struct Link<'a> {
 
 impl<'a> From<&'a Node> for Link<'a> {
     fn from(node: &'a Node) -> Self {
-        Self { title: &node.title, url: &node.url }
+        Self {
+            title: &node.title,
+            url: &node.url,
+        }
     }
 }
 
@@ -45,9 +48,17 @@ impl<'a> Navigation<'a> {
     pub fn new(tree: &'a Tree, node: usize) -> Self {
         let path = tree.path_to(node);
         let link = |node: usize| tree.nodes.get(node).map(Link::from);
-        let trail = path[..path.len() - 1].iter().copied().filter_map(link).collect();
-        let mut navigation =
-            Self { entries: Vec::new(), trail, previous: node.checked_sub(1).and_then(link), next: link(node + 1) };
+        let trail = path[..path.len() - 1]
+            .iter()
+            .copied()
+            .filter_map(link)
+            .collect();
+        let mut navigation = Self {
+            entries: Vec::new(),
+            trail,
+            previous: node.checked_sub(1).and_then(link),
+            next: link(node + 1),
+        };
         navigation.list(tree, &path, 0, 0);
         navigation
     }
@@ -55,24 +66,50 @@ impl<'a> Navigation<'a> {
     fn list(&mut self, tree: &'a Tree, path: &[usize], folder: usize, depth: usize) {
         let whole = tree.nodes.len() <= WHOLE;
         let all = &tree.nodes[folder].children;
-        let here = path.get(depth + 1).map_or(0, |here| all.partition_point(|child| child < here));
-        let first = here.saturating_sub(WINDOW / 2).min(all.len().saturating_sub(WINDOW));
-        let shown = if whole || all.len() <= WINDOW + 1 { all } else { &all[first..first + WINDOW] };
+        let here = path
+            .get(depth + 1)
+            .map_or(0, |here| all.partition_point(|child| child < here));
+        let first = here
+            .saturating_sub(WINDOW / 2)
+            .min(all.len().saturating_sub(WINDOW));
+        let shown = if whole || all.len() <= WINDOW + 1 {
+            all
+        } else {
+            &all[first..first + WINDOW]
+        };
         for &child in shown {
-            let Node { title, url, children, live, .. } = &tree.nodes[child];
+            let Node {
+                title,
+                url,
+                children,
+                live,
+                ..
+            } = &tree.nodes[child];
             let kind = match whole || path.get(depth + 1) == Some(&child) {
                 _ if children.is_empty() => "page",
                 true => "open",
                 false => "shut",
             };
-            self.entries.push(Entry { title, url, kind, depth, live_url: live.map(|live| &*tree.nodes[live].url) });
+            self.entries.push(Entry {
+                title,
+                url,
+                kind,
+                depth,
+                live_url: live.map(|live| &*tree.nodes[live].url),
+            });
             if kind == "open" {
                 self.list(tree, path, child, depth + 1);
             }
         }
         if shown.len() < all.len() {
             let Node { title, url, .. } = &tree.nodes[folder];
-            self.entries.push(Entry { title, url, kind: "more", depth, live_url: None });
+            self.entries.push(Entry {
+                title,
+                url,
+                kind: "more",
+                depth,
+                live_url: None,
+            });
         }
     }
 }

@@ -57,20 +57,42 @@ struct Page<'a> {
 impl<'a> Renderer<'a> {
     pub fn new(library: &'a Library<'a>, outcome: &'a Outcome) -> Self {
         let config = &library.project.config;
-        let base_url = config.base_url.as_ref().map(|base| format!("{}/", base.trim_end_matches('/')));
+        let base_url = config
+            .base_url
+            .as_ref()
+            .map(|base| format!("{}/", base.trim_end_matches('/')));
         let repository = config.repository.as_deref();
         let mut shared = Context::new();
-        shared.insert("site", &Site { title: &config.title, description: &config.description, base_url, repository });
+        shared.insert(
+            "site",
+            &Site {
+                title: &config.title,
+                description: &config.description,
+                base_url,
+                repository,
+            },
+        );
         shared.insert("adapter", &outcome.adapter);
 
         let mut errors: HashMap<_, Vec<_>> = HashMap::new();
-        for error in outcome.diagnostics.iter().chain(&outcome.machine_faults).filter(|found| found.is_error()) {
+        for error in outcome
+            .diagnostics
+            .iter()
+            .chain(&outcome.machine_faults)
+            .filter(|found| found.is_error())
+        {
             if let Some(span) = error.span {
                 errors.entry(span.file).or_default().push(error);
             }
         }
         errors.values_mut().for_each(|errors| errors.sort());
-        Self { library, outcome, shared, users: law::users(library, outcome), errors }
+        Self {
+            library,
+            outcome,
+            shared,
+            users: law::users(library, outcome),
+            errors,
+        }
     }
 
     /// A page's `index.html`, and any files beside it.
@@ -78,7 +100,9 @@ impl<'a> Renderer<'a> {
         let Library { project, tree, .. } = self.library;
         let node = &tree.nodes[index];
         let (root, folder) = (url::root(&node.route), url::folder(&node.route));
-        let mut page = node.page.map_or_else(Page::default, |page| self.content(page));
+        let mut page = node
+            .page
+            .map_or_else(Page::default, |page| self.content(page));
         (page.title, page.url) = (&node.title, &node.url);
         page.kind = match node.page.map(|page| project.pages[page].kind) {
             _ if index == 0 => "home",
@@ -91,26 +115,47 @@ impl<'a> Renderer<'a> {
         let mut files = Vec::new();
         let mut context = self.shared.clone();
         let has_catalogue = index == 0 || !node.children.is_empty();
-        context.insert("catalogue", &has_catalogue.then(|| Catalogue::new(self.library, self.outcome, index)));
+        context.insert(
+            "catalogue",
+            &has_catalogue.then(|| Catalogue::new(self.library, self.outcome, index)),
+        );
         context.insert("navigation", &Navigation::new(tree, index));
         context.insert("page", &page);
         context.insert("root", &root);
-        if let Some((source, results)) = node.page.map(|page| (&project.pages[page], &self.outcome.pages[page])) {
+        if let Some((source, results)) = node
+            .page
+            .map(|page| (&project.pages[page], &self.outcome.pages[page]))
+        {
             if let (PageKind::Law, Some(law)) = (source.kind, source.law) {
                 let law = Law::new(self.library, self.outcome, law, &self.users[law], &root);
                 let taken = page.prose.intro.len() + page.prose.body.len() + law.kernel.len();
                 let room = CONTENT_BYTES.saturating_sub(taken).min(LISTING_BYTES);
                 context.insert("law", &law);
-                context.insert("listings", &law::listings(results, room, &folder, &mut files));
-                context.insert("live_page", &node.live.map(|live| Link::from(&tree.nodes[live])));
+                context.insert(
+                    "listings",
+                    &law::listings(results, room, &folder, &mut files),
+                );
+                context.insert(
+                    "live_page",
+                    &node.live.map(|live| Link::from(&tree.nodes[live])),
+                );
             } else if source.kind == PageKind::Live {
                 let law_page = source.law.and_then(|law| project.laws[law].page);
-                let json = results.live.as_ref().and_then(|live| serde_json::to_string(live).ok());
-                context.insert("law_page", &law_page.map(|page| Link::from(tree.of_page(page))));
+                let json = results
+                    .live
+                    .as_ref()
+                    .and_then(|live| serde_json::to_string(live).ok());
+                context.insert(
+                    "law_page",
+                    &law_page.map(|page| Link::from(tree.of_page(page))),
+                );
                 context.insert("live_json", &json.map(|json| json.replace('<', "\\u003c")));
             }
         }
-        files.push((folder + "index.html", theme.render(&format!("{}.html", page.kind), &context)?));
+        files.push((
+            folder + "index.html",
+            theme.render(&format!("{}.html", page.kind), &context)?,
+        ));
         Ok(files)
     }
 
@@ -119,10 +164,23 @@ impl<'a> Renderer<'a> {
     }
 
     fn content(&self, index: usize) -> Page<'a> {
-        let Library { project, outlines, events, mistakes, .. } = self.library;
+        let Library {
+            project,
+            outlines,
+            events,
+            mistakes,
+            ..
+        } = self.library;
         let (source, outcome) = (&project.pages[index], &self.outcome.pages[index]);
-        let files = source.file.into_iter().chain(source.law.map(|law| project.laws[law].file));
-        let errors = files.filter_map(|file| self.errors.get(&file)).flatten().copied().chain(&mistakes[index]);
+        let files = source
+            .file
+            .into_iter()
+            .chain(source.law.map(|law| project.laws[law].file));
+        let errors = files
+            .filter_map(|file| self.errors.get(&file))
+            .flatten()
+            .copied()
+            .chain(&mistakes[index]);
         let results = Results::new(&project.sources, source, outcome, errors);
         Page {
             summary: catalogue::summary(self.library, index),

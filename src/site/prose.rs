@@ -34,13 +34,23 @@ pub struct Entry {
 }
 
 pub fn write(page: &Page, events: &Events<'_>, outline: &Outline, results: &Results<'_>) -> Prose {
-    let mut writer = Writer { page, events, outline, results, notes: Notes::default(), prose: Prose::default() };
+    let mut writer = Writer {
+        page,
+        events,
+        outline,
+        results,
+        notes: Notes::default(),
+        prose: Prose::default(),
+    };
     writer.prose.intro = writer.html(0..outline.intro_end);
     writer.prose.body = writer.html(outline.intro_end..events.len());
     writer.footnotes();
     // A licence in a comment is no introduction.
     if raw_html::is_comment(&writer.prose.intro) {
-        writer.prose.body.insert_str(0, &std::mem::take(&mut writer.prose.intro));
+        writer
+            .prose
+            .body
+            .insert_str(0, &std::mem::take(&mut writer.prose.intro));
     }
     writer.prose
 }
@@ -103,26 +113,47 @@ impl<'a> Writer<'a> {
                 }
                 Event::FootnoteReference(label) if pictures == 0 => {
                     let (number, first) = self.notes.number(label);
-                    let id = if first { format!(" id=\"use:{number}\"") } else { String::new() };
-                    format!("<sup><a{id} href=\"#note:{number}\" role=\"doc-noteref\">{number}</a></sup>")
+                    let id = if first {
+                        format!(" id=\"use:{number}\"")
+                    } else {
+                        String::new()
+                    };
+                    format!(
+                        "<sup><a{id} href=\"#note:{number}\" role=\"doc-noteref\">{number}</a></sup>"
+                    )
                 }
                 Event::Code(_) if let Some((index, cell)) = cell_at(self.page, place.start) => {
                     let expression = Text(cell.code.trim());
                     match self.results.quote(index) {
                         Some(value) if pictures > 0 => value.to_owned(),
-                        Some(value) => format!("<span class=\"quote\" title=\"{expression}\">{}</span>", Text(value)),
-                        None => format!("<code class=\"error\" title=\"This has no value\">{expression}</code>"),
+                        Some(value) => format!(
+                            "<span class=\"quote\" title=\"{expression}\">{}</span>",
+                            Text(value)
+                        ),
+                        None => format!(
+                            "<code class=\"error\" title=\"This has no value\">{expression}</code>"
+                        ),
                     }
                 }
                 Event::Start(Tag::BlockQuote(Some(kind))) => {
                     let name = alert_name(*kind);
-                    format!("<div class=\"alert {}\" role=\"note\"><p class=\"label\">{name}</p>", name.to_lowercase())
+                    format!(
+                        "<div class=\"alert {}\" role=\"note\"><p class=\"label\">{name}</p>",
+                        name.to_lowercase()
+                    )
                 }
                 Event::End(TagEnd::BlockQuote(Some(_))) => "</div>\n".into(),
-                Event::TaskListMarker(true) => "<input type=\"checkbox\" aria-label=\"Done\" disabled checked> ".into(),
-                Event::TaskListMarker(false) => "<input type=\"checkbox\" aria-label=\"Done\" disabled> ".into(),
+                Event::TaskListMarker(true) => {
+                    "<input type=\"checkbox\" aria-label=\"Done\" disabled checked> ".into()
+                }
+                Event::TaskListMarker(false) => {
+                    "<input type=\"checkbox\" aria-label=\"Done\" disabled> ".into()
+                }
                 Event::Start(Tag::Table(_)) => {
-                    adapted.extend([Event::Html("<div class=\"table\" tabindex=\"0\">".into()), event.clone()]);
+                    adapted.extend([
+                        Event::Html("<div class=\"table\" tabindex=\"0\">".into()),
+                        event.clone(),
+                    ]);
                     continue;
                 }
                 Event::End(TagEnd::Table) => {
@@ -145,15 +176,25 @@ impl<'a> Writer<'a> {
     fn end_of(&self, start: usize) -> usize {
         let mut depth = 0;
         let closes = |(event, _): &(Event<'_>, _)| {
-            depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+            depth += i32::from(matches!(event, Event::Start(_)))
+                - i32::from(matches!(event, Event::End(_)));
             depth == 0
         };
         start + self.events[start..].iter().position(closes).unwrap_or(0)
     }
 
     fn heading(&mut self, content: Range<usize>) -> String {
-        let index = self.outline.headings.partition_point(|heading| heading.content.start < content.start);
-        let Heading { level, id, words, proof, .. } = &self.outline.headings[index];
+        let index = self
+            .outline
+            .headings
+            .partition_point(|heading| heading.content.start < content.start);
+        let Heading {
+            level,
+            id,
+            words,
+            proof,
+            ..
+        } = &self.outline.headings[index];
         let inner = self.html(content);
         if self.outline.title_heading == Some(index) {
             (self.prose.title_html, self.prose.title_id) = (inner, id.clone());
@@ -164,39 +205,73 @@ impl<'a> Writer<'a> {
         if (*level <= 3 || proof.is_some()) && !words.is_empty() {
             // An entry is itself a link, and no id may stand twice.
             let plain = inner.contains("<a") || raw_html::ids(&inner).next().is_some();
-            let html = if plain { Text(words).to_string() } else { inner.clone() };
+            let html = if plain {
+                Text(words).to_string()
+            } else {
+                inner.clone()
+            };
             let status = verdict.map_or("", Verdict::class);
-            self.prose.contents.push(Entry { level: (*level).clamp(2, 3), url: address.clone(), html, status });
+            self.prose.contents.push(Entry {
+                level: (*level).clamp(2, 3),
+                url: address.clone(),
+                html,
+                status,
+            });
         }
 
-        let anchor = format!("<a class=\"anchor\" href=\"{address}\" aria-label=\"Link to this section\"></a>");
+        let anchor = format!(
+            "<a class=\"anchor\" href=\"{address}\" aria-label=\"Link to this section\"></a>"
+        );
         let (Some(proof), Some(verdict)) = (proof, verdict) else {
             return format!("<h{level} id=\"{id}\">{inner}{anchor}</h{level}>\n");
         };
         let inner = match inner.split_once(':') {
-            Some((kind, title)) if !kind.contains('<') => format!("<span class=\"kind\">{kind}:</span>{title}"),
+            Some((kind, title)) if !kind.contains('<') => {
+                format!("<span class=\"kind\">{kind}:</span>{title}")
+            }
             _ => inner,
         };
-        let mut html = format!("<div class=\"claim\"><h{level} id=\"{id}\">{inner}{anchor}</h{level}>");
-        put!(html, " <span class=\"verdict badge {}\">{}</span></div>\n", verdict.class(), verdict.words());
+        let mut html =
+            format!("<div class=\"claim\"><h{level} id=\"{id}\">{inner}{anchor}</h{level}>");
+        put!(
+            html,
+            " <span class=\"verdict badge {}\">{}</span></div>\n",
+            verdict.class(),
+            verdict.words()
+        );
         self.results.write_section(&mut html, *proof);
         html
     }
 
     fn code_block(&self, kind: &CodeBlockKind<'_>, offset: usize, content: Range<usize>) -> String {
-        let lines =
-            self.events[content].iter().map(|(event, _)| if let Event::Text(line) = event { &**line } else { "" });
+        let lines = self.events[content].iter().map(|(event, _)| {
+            if let Event::Text(line) = event {
+                &**line
+            } else {
+                ""
+            }
+        });
         let code: String = lines.collect();
         let cell = cell_at(self.page, offset);
         let language = match (cell, kind) {
             (Some((_, cell)), _) if cell.kind == CellKind::Program => "program",
             (Some(_), _) => "proof",
-            (None, CodeBlockKind::Fenced(info)) => info.split([' ', '\t', ',']).next().unwrap_or_default(),
+            (None, CodeBlockKind::Fenced(info)) => {
+                info.split([' ', '\t', ',']).next().unwrap_or_default()
+            }
             (None, CodeBlockKind::Indented) => "",
         };
         let mut html = String::with_capacity(3 * code.len() + 200);
-        let class = if cell.is_some() { "listing cell" } else { "listing" };
-        put!(html, "<div class=\"{class}\" data-language=\"{}\"><pre tabindex=\"0\"><code>", Text(language));
+        let class = if cell.is_some() {
+            "listing cell"
+        } else {
+            "listing"
+        };
+        put!(
+            html,
+            "<div class=\"{class}\" data-language=\"{}\"><pre tabindex=\"0\"><code>",
+            Text(language)
+        );
         highlight::fenced(&mut html, language, &code);
         html.push_str("</code></pre>");
         if let Some((index, _)) = cell {
@@ -216,7 +291,10 @@ impl<'a> Writer<'a> {
             return;
         }
         let used = self.notes.numbers.len();
-        let mut notes: Vec<_> = notes.into_iter().map(|(label, html)| (self.notes.number(&label).0, html)).collect();
+        let mut notes: Vec<_> = notes
+            .into_iter()
+            .map(|(label, html)| (self.notes.number(&label).0, html))
+            .collect();
         notes.sort_by_key(|(number, _)| *number);
         let body = &mut self.prose.body;
         body.push_str("<section class=\"footnotes\" aria-label=\"Notes\"><ol>");
@@ -225,7 +303,10 @@ impl<'a> Writer<'a> {
             put!(body, "<li id=\"note:{number}\" value=\"{number}\">");
             body.extend(note.iter().map(|(_, html)| html.as_str()));
             if number <= used {
-                put!(body, " <a href=\"#use:{number}\" role=\"doc-backlink\" aria-label=\"Back to the text\">↑</a>");
+                put!(
+                    body,
+                    " <a href=\"#use:{number}\" role=\"doc-backlink\" aria-label=\"Back to the text\">↑</a>"
+                );
             }
             body.push_str("</li>");
         }

@@ -29,7 +29,9 @@ struct UnderCell<'a> {
 }
 
 fn holds(outer: Span, inner: Option<Span>) -> bool {
-    inner.is_some_and(|inner| inner.file == outer.file && outer.range().contains(&inner.range().start))
+    inner.is_some_and(|inner| {
+        inner.file == outer.file && outer.range().contains(&inner.range().start)
+    })
 }
 
 impl<'a> Results<'a> {
@@ -40,17 +42,28 @@ impl<'a> Results<'a> {
         errors: impl Iterator<Item = &'a Diagnostic>,
     ) -> Self {
         let mut cells = vec![UnderCell::default(); page.cells.len()];
-        for output in results.notes.iter().chain(results.proofs.iter().flat_map(|proof| &proof.outputs)) {
+        for output in results
+            .notes
+            .iter()
+            .chain(results.proofs.iter().flat_map(|proof| &proof.outputs))
+        {
             if let Some(cell) = cells.get_mut(output.cell) {
                 cell.outputs.push(output);
             }
         }
         let (mut sections, mut elsewhere) = (vec![Vec::new(); page.proofs.len()], Vec::new());
-        let failures =
-            results.proofs.iter().flat_map(|proof| proof.failures.iter().map(|failure| (proof.section, failure)));
+        let failures = results.proofs.iter().flat_map(|proof| {
+            proof
+                .failures
+                .iter()
+                .map(|failure| (proof.section, failure))
+        });
         for (section, problem) in failures.chain(errors.map(|error| (None, error))) {
             let is_block = |cell: &Cell| cell.kind != CellKind::Quote;
-            let cell = page.cells.iter().position(|cell| is_block(cell) && holds(cell.element, problem.span));
+            let cell = page
+                .cells
+                .iter()
+                .position(|cell| is_block(cell) && holds(cell.element, problem.span));
             let place = match (cell, section.and_then(|section| sections.get_mut(section))) {
                 (Some(cell), _) => &mut cells[cell].problems,
                 (None, Some(section)) => section,
@@ -61,22 +74,37 @@ impl<'a> Results<'a> {
                 place.push(problem);
             }
         }
-        Self { sources, verdicts: Verdict::of_sections(page.proofs.len(), results), cells, sections, elsewhere }
+        Self {
+            sources,
+            verdicts: Verdict::of_sections(page.proofs.len(), results),
+            cells,
+            sections,
+            elsewhere,
+        }
     }
 
     pub fn quote(&self, cell: usize) -> Option<&str> {
-        let quoted =
-            |output: &&'a Output| if let Content::Quote(value) = &output.content { Some(&**value) } else { None };
+        let quoted = |output: &&'a Output| {
+            if let Content::Quote(value) = &output.content {
+                Some(&**value)
+            } else {
+                None
+            }
+        };
         self.cells[cell].outputs.iter().find_map(quoted)
     }
 
     pub fn write_section(&self, html: &mut String, section: usize) {
-        self.sections[section].iter().for_each(|problem| self.write_problem(html, problem));
+        self.sections[section]
+            .iter()
+            .for_each(|problem| self.write_problem(html, problem));
     }
 
     pub fn problems_elsewhere(&self) -> String {
         let mut html = String::new();
-        self.elsewhere.iter().for_each(|problem| self.write_problem(&mut html, problem));
+        self.elsewhere
+            .iter()
+            .for_each(|problem| self.write_problem(&mut html, problem));
         html
     }
 
@@ -91,25 +119,42 @@ impl<'a> Results<'a> {
             match &output.content {
                 Content::Expectation(expectation) => {
                     self.write_expectation(html, expectation, output.span);
-                    let is_its_own =
-                        |problem: &mut &Diagnostic| !expectation.passed && holds(output.span, problem.span);
-                    problems.extract_if(.., is_its_own).take(1).for_each(|problem| self.write_problem(html, problem));
+                    let is_its_own = |problem: &mut &Diagnostic| {
+                        !expectation.passed && holds(output.span, problem.span)
+                    };
+                    problems
+                        .extract_if(.., is_its_own)
+                        .take(1)
+                        .for_each(|problem| self.write_problem(html, problem));
                 }
                 Content::Print { text, tables, .. } => {
-                    text.iter().for_each(|line| put!(html, "<p class=\"printed\">{}</p>", Text(line)));
+                    text.iter()
+                        .for_each(|line| put!(html, "<p class=\"printed\">{}</p>", Text(line)));
                     tables.iter().for_each(|table| write_table(html, table));
                 }
                 Content::Plot(figure) => html.push_str(&figure.to_html()),
                 Content::Quote(_) => {}
             }
         }
-        problems.iter().for_each(|problem| self.write_problem(html, problem));
+        problems
+            .iter()
+            .for_each(|problem| self.write_problem(html, problem));
         html.push_str("</div>");
     }
 
     fn write_expectation(&self, html: &mut String, expectation: &Expectation, statement: Span) {
-        let Expectation { passed, check, checked, failed, used } = expectation;
-        let verdict = if *passed { Verdict::Passed } else { Verdict::Failed };
+        let Expectation {
+            passed,
+            check,
+            checked,
+            failed,
+            used,
+        } = expectation;
+        let verdict = if *passed {
+            Verdict::Passed
+        } else {
+            Verdict::Failed
+        };
         put!(
             html,
             "<div class=\"expectation {0}\"><span class=\"verdict {0}\">{1}</span> <code>",
@@ -118,10 +163,19 @@ impl<'a> Results<'a> {
         );
         match check {
             Some(name) => put!(html, "{}", Text(name)),
-            None => highlight::kernel(html, &claim(self.sources.text(statement)), Dialect::Proof, &[]),
+            None => highlight::kernel(
+                html,
+                &claim(self.sources.text(statement)),
+                Dialect::Proof,
+                &[],
+            ),
         }
         let noun = if check.is_some() { "step" } else { "element" };
-        let some = if *failed > 0 && check.is_none() { format!("{} of ", grouped(*failed)) } else { String::new() };
+        let some = if *failed > 0 && check.is_none() {
+            format!("{} of ", grouped(*failed))
+        } else {
+            String::new()
+        };
         put!(
             html,
             "</code> <span class=\"extent\">{some}{} {noun}{}",
@@ -130,15 +184,27 @@ impl<'a> Results<'a> {
         );
         if let Some(used) = used.filter(|used| !used.is_nan()) {
             let filled = (used * 100.0).clamp(0.0, 100.0);
-            put!(html, " <span class=\"used\" style=\"--used:{filled:.0}%\">{} tolerance</span>", share(used));
+            put!(
+                html,
+                " <span class=\"used\" style=\"--used:{filled:.0}%\">{} tolerance</span>",
+                share(used)
+            );
         }
         html.push_str("</span></div>");
     }
 
     fn write_problem(&self, html: &mut String, problem: &Diagnostic) {
-        put!(html, "<div class=\"problem\"><p><strong>{}</strong>", Text(&problem.message));
+        put!(
+            html,
+            "<div class=\"problem\"><p><strong>{}</strong>",
+            Text(&problem.message)
+        );
         if let Some(span) = problem.span {
-            put!(html, " <span>{}</span>", Text(&self.sources.locate(span).to_string()));
+            put!(
+                html,
+                " <span>{}</span>",
+                Text(&self.sources.locate(span).to_string())
+            );
         }
         html.push_str("</p>");
         if !problem.hints.is_empty() {
@@ -150,10 +216,17 @@ impl<'a> Results<'a> {
 
 /// What an `expect` statement claims, on one line and without its comments.
 fn claim(statement: &str) -> String {
-    let lines = statement.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let lines = statement
+        .lines()
+        .map(|line| line.split("//").next().unwrap_or_default());
     let words: Vec<&str> = lines.flat_map(str::split_whitespace).collect();
     let claim = words.join(" ");
-    claim.strip_prefix("expect").unwrap_or(&claim).trim_end_matches(';').trim().to_owned()
+    claim
+        .strip_prefix("expect")
+        .unwrap_or(&claim)
+        .trim_end_matches(';')
+        .trim()
+        .to_owned()
 }
 
 /// How much of a tolerance was used, to be followed by that word.
@@ -178,16 +251,25 @@ pub fn grouped(count: u64) -> String {
 
 fn write_table(html: &mut String, table: &Table) {
     html.push_str("<div class=\"table values\" tabindex=\"0\"><table><thead><tr>");
-    table.headings.iter().for_each(|heading| put!(html, "<th>{}</th>", Text(heading)));
+    table
+        .headings
+        .iter()
+        .for_each(|heading| put!(html, "<th>{}</th>", Text(heading)));
     html.push_str("</tr></thead><tbody>");
     for row in &table.rows {
         html.push_str("<tr>");
-        row.iter().for_each(|value| put!(html, "<td>{}</td>", Text(value)));
+        row.iter()
+            .for_each(|value| put!(html, "<td>{}</td>", Text(value)));
         html.push_str("</tr>");
     }
     html.push_str("</tbody></table>");
     if table.omitted > 0 {
-        put!(html, "<p>and {} more {}</p>", grouped(table.omitted), if table.omitted == 1 { "row" } else { "rows" });
+        put!(
+            html,
+            "<p>and {} more {}</p>",
+            grouped(table.omitted),
+            if table.omitted == 1 { "row" } else { "rows" }
+        );
     }
     html.push_str("</div>");
 }

@@ -43,7 +43,10 @@ impl Tree {
         }
         let mut below: HashMap<Route<'_>, Vec<Route<'_>>> = HashMap::new();
         for &route in pages.keys() {
-            let parent = (0..route.len()).rev().map(|depth| &route[..depth]).find(|above| pages.contains_key(above));
+            let parent = (0..route.len())
+                .rev()
+                .map(|depth| &route[..depth])
+                .find(|above| pages.contains_key(above));
             if let Some(parent) = parent {
                 below.entry(parent).or_default().push(route);
             }
@@ -55,7 +58,10 @@ impl Tree {
         while let Some((route, parent)) = waiting.pop() {
             let (index, page) = (nodes.len(), pages[route]);
             match nodes.get_mut(parent) {
-                Some(parent) if page.is_some() && parent.page.and_then(|law| project.pages[law].live) == page => {
+                Some(parent)
+                    if page.is_some()
+                        && parent.page.and_then(|law| project.pages[law].live) == page =>
+                {
                     parent.live = Some(index);
                 }
                 Some(parent) => parent.children.push(index),
@@ -63,7 +69,15 @@ impl Tree {
             }
             let title = title(project, outlines, route, page);
             let url = url::encode(&url::folder(route));
-            nodes.push(Node { route: route.to_vec(), url, title, page, parent, children: Vec::new(), live: None });
+            nodes.push(Node {
+                route: route.to_vec(),
+                url,
+                title,
+                page,
+                parent,
+                children: Vec::new(),
+                live: None,
+            });
             index_of.insert(route, index);
 
             let mut children = below.remove(route).unwrap_or_default();
@@ -73,7 +87,14 @@ impl Tree {
             });
             waiting.extend(children.into_iter().rev().map(|child| (child, index)));
         }
-        Self { nodes, node_of: project.pages.iter().map(|page| index_of[&page.route[..]]).collect() }
+        Self {
+            nodes,
+            node_of: project
+                .pages
+                .iter()
+                .map(|page| index_of[&page.route[..]])
+                .collect(),
+        }
     }
 
     pub fn of_page(&self, page: usize) -> &Node {
@@ -90,7 +111,9 @@ impl Tree {
 
     /// `node` and all that lies under it.
     pub fn under(&self, node: usize) -> impl Iterator<Item = &Node> + Clone {
-        self.nodes[node..].iter().take_while(move |below| below.route.starts_with(&self.nodes[node].route))
+        self.nodes[node..]
+            .iter()
+            .take_while(move |below| below.route.starts_with(&self.nodes[node].route))
     }
 }
 
@@ -101,13 +124,23 @@ fn title(project: &Project, outlines: &[Outline], route: Route<'_>, page: Option
         (Some((Some(title), _)), _) => title,
         (_, []) => project.config.title.clone(),
         (Some((_, page)), [.., name, _]) if page.kind == PageKind::Live => {
-            let law = page.law.and_then(|law| project.laws[law].page).and_then(given);
+            let law = page
+                .law
+                .and_then(|law| project.laws[law].page)
+                .and_then(given);
             format!("{}, live", law.as_ref().unwrap_or(name))
         }
         (Some((_, page)), [.., name]) if page.kind != PageKind::Index => name.clone(),
         (_, [.., folder]) => {
-            let mut letters = folder.chars().map(|letter| if letter == '_' { ' ' } else { letter });
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+            let mut letters = folder
+                .chars()
+                .map(|letter| if letter == '_' { ' ' } else { letter });
+            letters
+                .next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(letters)
+                .collect()
         }
     }
 }
@@ -116,8 +149,15 @@ fn title(project: &Project, outlines: &[Outline], route: Route<'_>, page: Option
 fn by_number(name: &str) -> String {
     let letters: Vec<char> = name.to_lowercase().chars().collect();
     let padded = |run: &[char]| {
-        let zeros = if run[0].is_ascii_digit() { 20usize.saturating_sub(run.len()) } else { 0 };
+        let zeros = if run[0].is_ascii_digit() {
+            20usize.saturating_sub(run.len())
+        } else {
+            0
+        };
         "0".repeat(zeros) + &String::from_iter(run)
     };
-    letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(padded).collect()
+    letters
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        .map(padded)
+        .collect()
 }

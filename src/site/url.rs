@@ -3,7 +3,12 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
-const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'/');
 
 /// A path with forward slashes, as it is written in an address.
 pub fn encode(path: &str) -> String {
@@ -12,7 +17,10 @@ pub fn encode(path: &str) -> String {
 
 /// The path or fragment that part of an address means, in NFC.
 pub fn decode(written: &str) -> String {
-    percent_decode_str(written).decode_utf8_lossy().nfc().collect()
+    percent_decode_str(written)
+        .decode_utf8_lossy()
+        .nfc()
+        .collect()
 }
 
 /// A route as a folder's path: empty for the root, and otherwise ending in a slash.
@@ -22,23 +30,35 @@ pub fn folder(route: &[String]) -> String {
 
 /// The site's root, from the page at `route`.
 pub fn root(route: &[String]) -> String {
-    if route.is_empty() { "./".into() } else { "../".repeat(route.len()) }
+    if route.is_empty() {
+        "./".into()
+    } else {
+        "../".repeat(route.len())
+    }
 }
 
 /// Whether an address names a scheme or a host.
 pub fn is_external(address: &str) -> bool {
     let is_scheme = |scheme: &str| {
         scheme.starts_with(|first: char| first.is_ascii_alphabetic())
-            && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter))
+            && scheme
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter))
     };
-    address.starts_with("//") || address.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+    address.starts_with("//")
+        || address
+            .split_once(':')
+            .is_some_and(|(scheme, _)| is_scheme(scheme))
 }
 
 /// Where a repository's host shows the project's file at `path`.
 pub fn in_repository(repository: &str, path: &str) -> String {
     let repository = repository.trim_end_matches('/').trim_end_matches(".git");
     // After the scheme, the host, the owner and the name, an address may already name a branch and a folder.
-    let names_branch = repository.split('/').skip(5).any(|part| ["tree", "blob", "src"].contains(&part));
+    let names_branch = repository
+        .split('/')
+        .skip(5)
+        .any(|part| ["tree", "blob", "src"].contains(&part));
     let branch = match repository.split('/').nth(2).unwrap_or_default() {
         _ if names_branch => "",
         host if host.contains("gitlab") => "/-/blob/HEAD",
@@ -55,11 +75,23 @@ mod tests {
     #[test]
     fn a_source_link_follows_the_host_or_a_branch_that_is_given() {
         for (repository, start) in [
-            ("https://github.com/us/src.git", "https://github.com/us/src/blob/HEAD"),
-            ("https://gitlab.example/us/team/laws/", "https://gitlab.example/us/team/laws/-/blob/HEAD"),
-            ("https://github.com/us/engine/tree/main/docs", "https://github.com/us/engine/tree/main/docs"),
+            (
+                "https://github.com/us/src.git",
+                "https://github.com/us/src/blob/HEAD",
+            ),
+            (
+                "https://gitlab.example/us/team/laws/",
+                "https://gitlab.example/us/team/laws/-/blob/HEAD",
+            ),
+            (
+                "https://github.com/us/engine/tree/main/docs",
+                "https://github.com/us/engine/tree/main/docs",
+            ),
         ] {
-            assert_eq!(in_repository(repository, "laws/c#.md"), format!("{start}/laws/c%23.md"));
+            assert_eq!(
+                in_repository(repository, "laws/c#.md"),
+                format!("{start}/laws/c%23.md")
+            );
         }
     }
 }

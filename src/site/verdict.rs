@@ -78,8 +78,14 @@ pub fn merged(badges: impl Iterator<Item = Badge>) -> Vec<Badge> {
     let mut kinds: BTreeMap<ProofKind, Badge> = BTreeMap::new();
     for badge in badges {
         let all = match kinds.remove(&badge.rank.0) {
-            Some(known) if known.rank >= badge.rank => Badge { count: known.count + badge.count, ..known },
-            Some(known) => Badge { count: known.count + badge.count, ..badge },
+            Some(known) if known.rank >= badge.rank => Badge {
+                count: known.count + badge.count,
+                ..known
+            },
+            Some(known) => Badge {
+                count: known.count + badge.count,
+                ..badge
+            },
             None => badge,
         };
         kinds.insert(all.rank.0, all);
@@ -101,17 +107,34 @@ pub fn badges(library: &Library<'_>, outcome: &Outcome, page: usize) -> Vec<Badg
     };
     let mut badges = Vec::new();
     for kind in ProofKind::HEADINGS {
-        let proofs = library.outlines[page].headings.iter().filter_map(|heading| {
-            heading.proof.filter(|&proof| source.proofs[proof].kind == kind).map(|proof| (verdicts[proof], &heading.id))
-        });
+        let proofs = library.outlines[page]
+            .headings
+            .iter()
+            .filter_map(|heading| {
+                heading
+                    .proof
+                    .filter(|&proof| source.proofs[proof].kind == kind)
+                    .map(|proof| (verdicts[proof], &heading.id))
+            });
         if let Some((verdict, id)) = proofs.clone().rev().max_by_key(|(verdict, _)| *verdict) {
             let url = format!("{}#{}", library.tree.of_page(page).url, url::encode(id));
             badges.push(badge(kind, verdict, proofs.count(), url));
         }
     }
-    if let Some(live) = source.live.or((source.kind == PageKind::Live).then_some(page)) {
-        let verdict = outcome.pages[live].proofs.first().map_or(Verdict::Unrun, |run| run.status.into());
-        badges.push(badge(ProofKind::Live, verdict, 1, library.tree.of_page(live).url.clone()));
+    if let Some(live) = source
+        .live
+        .or((source.kind == PageKind::Live).then_some(page))
+    {
+        let verdict = outcome.pages[live]
+            .proofs
+            .first()
+            .map_or(Verdict::Unrun, |run| run.status.into());
+        badges.push(badge(
+            ProofKind::Live,
+            verdict,
+            1,
+            library.tree.of_page(live).url.clone(),
+        ));
     }
     badges
 }

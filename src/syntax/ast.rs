@@ -25,12 +25,20 @@ impl Path {
 
     /// The name, if there is only one.
     pub fn single(&self) -> Option<&Name> {
-        if let [name] = self.names.as_slice() { Some(name) } else { None }
+        if let [name] = self.names.as_slice() {
+            Some(name)
+        } else {
+            None
+        }
     }
 }
 
 pub fn join(names: &[Name]) -> String {
-    names.iter().map(|name| &*name.text).collect::<Vec<_>>().join(".")
+    names
+        .iter()
+        .map(|name| &*name.text)
+        .collect::<Vec<_>>()
+        .join(".")
 }
 
 /// A file or a `program` cell.
@@ -258,7 +266,11 @@ pub enum ExprKind {
 impl Expr {
     /// The name, if the expression is nothing else.
     pub fn as_name(&self) -> Option<&Name> {
-        if let ExprKind::Path(path) = &self.kind { path.single() } else { None }
+        if let ExprKind::Path(path) = &self.kind {
+            path.single()
+        } else {
+            None
+        }
     }
 }
 
@@ -307,10 +319,15 @@ impl Operator {
     pub const COMPARISON: u8 = 3;
 
     pub fn symbol(self) -> &'static str {
-        Self::TABLE.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+        Self::TABLE
+            .iter()
+            .find(|row| row.0 == self)
+            .map_or("", |row| row.1)
     }
 
     pub fn is_comparison(self) -> bool {
-        Self::TABLE.iter().any(|row| row.0 == self && row.2 == Self::COMPARISON)
+        Self::TABLE
+            .iter()
+            .any(|row| row.0 == self && row.2 == Self::COMPARISON)
     }
 }

@@ -31,12 +31,19 @@ const KEYWORDS: &[&str] = &[
     "where",
 ];
 
-const PAIRS: &[&str] = &["..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/="];
+const PAIRS: &[&str] = &[
+    "..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=",
+];
 const SINGLES: &str = "+-*/%^!<>=?:;,.()[]{}";
 
 /// Splits `code`, which stands at `place` in its file. The last token is [`Kind::End`].
 pub fn tokens<'a>(code: &'a str, place: Span, errors: &mut Vec<Diagnostic>) -> Vec<Token<'a>> {
-    let span = |from: usize, to: usize| Span::new(place.file, place.start as usize + from..place.start as usize + to);
+    let span = |from: usize, to: usize| {
+        Span::new(
+            place.file,
+            place.start as usize + from..place.start as usize + to,
+        )
+    };
     let mut tokens = Vec::with_capacity(code.len() / 4);
     let (mut at, mut starts_line) = (0, true);
     while let Some(first) = code[at..].chars().next() {
@@ -52,7 +59,12 @@ pub fn tokens<'a>(code: &'a str, place: Span, errors: &mut Vec<Diagnostic>) -> V
             }
         };
         if let Some(kind) = kind {
-            tokens.push(Token { kind, text, span: span(at, at + length), starts_line });
+            tokens.push(Token {
+                kind,
+                text,
+                span: span(at, at + length),
+                starts_line,
+            });
             starts_line = false;
         } else {
             starts_line |= text.contains('\n');
@@ -60,7 +72,12 @@ pub fn tokens<'a>(code: &'a str, place: Span, errors: &mut Vec<Diagnostic>) -> V
         at += length;
     }
     let end = code.trim_end().len();
-    tokens.push(Token { kind: Kind::End, text: "", span: span(end, end), starts_line: true });
+    tokens.push(Token {
+        kind: Kind::End,
+        text: "",
+        span: span(end, end),
+        starts_line: true,
+    });
     tokens
 }
 
@@ -76,11 +93,24 @@ fn scan(rest: &str, first: char) -> (usize, Scanned) {
     } else if let Some(comment) = rest.strip_prefix("/*") {
         match comment.find("*/") {
             Some(end) => (end + 4, Ok(None)),
-            None => (rest.len(), Err(("this comment is never closed".into(), Some("end it with `*/`".into())))),
+            None => (
+                rest.len(),
+                Err((
+                    "this comment is never closed".into(),
+                    Some("end it with `*/`".into()),
+                )),
+            ),
         }
     } else if first == '_' || unicode_ident::is_xid_start(first) {
         let length = run(unicode_ident::is_xid_continue);
-        (length, Ok(Some(if KEYWORDS.contains(&&rest[..length]) { Kind::Keyword } else { Kind::Name })))
+        (
+            length,
+            Ok(Some(if KEYWORDS.contains(&&rest[..length]) {
+                Kind::Keyword
+            } else {
+                Kind::Name
+            })),
+        )
     } else if first.is_ascii_digit() {
         number(rest.as_bytes())
     } else if first == '"' {
@@ -90,13 +120,29 @@ fn scan(rest: &str, first: char) -> (usize, Scanned) {
     } else if SINGLES.contains(first) {
         (1, Ok(Some(Kind::Symbol)))
     } else {
-        let message = format!("`{}` (U+{:04X}) has no meaning in Trait", first.escape_debug(), u32::from(first));
-        (first.len_utf8(), Err((message, plain_spelling(first).map(|plain| format!("write `{plain}`")))))
+        let message = format!(
+            "`{}` (U+{:04X}) has no meaning in Trait",
+            first.escape_debug(),
+            u32::from(first)
+        );
+        (
+            first.len_utf8(),
+            Err((
+                message,
+                plain_spelling(first).map(|plain| format!("write `{plain}`")),
+            )),
+        )
     }
 }
 
 fn number(bytes: &[u8]) -> (usize, Scanned) {
-    let digits_end = |from: usize| from + bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
+    let digits_end = |from: usize| {
+        from + bytes
+            .iter()
+            .skip(from)
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let whole = digits_end(0);
     let mut end = whole;
     if bytes.get(end) == Some(&b'.') && digits_end(end + 1) > end + 1 {
@@ -108,7 +154,14 @@ fn number(bytes: &[u8]) -> (usize, Scanned) {
             end = digits_end(from);
         }
     }
-    (end, Ok(Some(if end == whole { Kind::Integer } else { Kind::Float })))
+    (
+        end,
+        Ok(Some(if end == whole {
+            Kind::Integer
+        } else {
+            Kind::Float
+        })),
+    )
 }
 
 fn string(rest: &str) -> (usize, Scanned) {
@@ -120,7 +173,13 @@ fn string(rest: &str) -> (usize, Scanned) {
         }
         escaped = character == '\\' && !escaped;
     }
-    (line.len(), Err(("this string is never closed".into(), Some("end it with `\"` on the same line".into()))))
+    (
+        line.len(),
+        Err((
+            "this string is never closed".into(),
+            Some("end it with `\"` on the same line".into()),
+        )),
+    )
 }
 
 /// What a character pasted from a typeset page, or from another language, should have been.

@@ -22,7 +22,10 @@ pub struct Dimension([Exponent; 7]);
 impl Hash for Dimension {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Ratios are kept in lowest terms, and their own hash is far slower.
-        self.0.map(|exponent| [*exponent.numer(), *exponent.denom()]).as_flattened().hash(state);
+        self.0
+            .map(|exponent| [*exponent.numer(), *exponent.denom()])
+            .as_flattened()
+            .hash(state);
     }
 }
 
@@ -47,9 +50,15 @@ impl Dimension {
 
     /// This dimension times `other` to a power. `None` if an exponent grows past all use.
     pub fn times(mut self, other: Self, power: Exponent) -> Option<Self> {
-        for (own, theirs) in self.0.iter_mut().zip(other.0).filter(|(_, theirs)| !theirs.is_zero()) {
+        for (own, theirs) in self
+            .0
+            .iter_mut()
+            .zip(other.0)
+            .filter(|(_, theirs)| !theirs.is_zero())
+        {
             *own = own.checked_add(&theirs.checked_mul(&power)?)?;
-            if own.numer().unsigned_abs().max(own.denom().unsigned_abs()) > LARGEST_EXPONENT as u16 {
+            if own.numer().unsigned_abs().max(own.denom().unsigned_abs()) > LARGEST_EXPONENT as u16
+            {
                 return None;
             }
         }
@@ -59,12 +68,17 @@ impl Dimension {
     /// As Trait would read it back. A plain number is the empty text.
     pub fn in_base_units(&self) -> String {
         let factors = |above: bool| -> Vec<String> {
-            let side = BASES.iter().zip(self.0).filter(|(_, power)| !power.is_zero() && power.is_positive() == above);
-            side.map(|(base, power)| match (power.numer().abs(), *power.denom()) {
-                (1, 1) => base.to_string(),
-                (whole, 1) => format!("{base}{whole}"),
-                (numerator, denominator) => format!("{base}^({numerator}/{denominator})"),
-            })
+            let side = BASES
+                .iter()
+                .zip(self.0)
+                .filter(|(_, power)| !power.is_zero() && power.is_positive() == above);
+            side.map(
+                |(base, power)| match (power.numer().abs(), *power.denom()) {
+                    (1, 1) => base.to_string(),
+                    (whole, 1) => format!("{base}{whole}"),
+                    (numerator, denominator) => format!("{base}^({numerator}/{denominator})"),
+                },
+            )
             .collect()
         };
         let (above, below) = (factors(true).join("*"), factors(false));
@@ -80,7 +94,10 @@ impl Dimension {
 /// By its own name if it has one.
 impl std::fmt::Display for Dimension {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match UNITS.iter().find(|unit| unit.preferred && Self::whole(unit.exponents) == *self) {
+        match UNITS
+            .iter()
+            .find(|unit| unit.preferred && Self::whole(unit.exponents) == *self)
+        {
             Some(named) => f.write_str(named.name),
             None => f.write_str(&self.in_base_units()),
         }
@@ -96,16 +113,26 @@ pub struct Size {
 }
 
 impl Size {
-    pub const ONE: Self = Self { factor: 1.0, decades: 0.0 };
+    pub const ONE: Self = Self {
+        factor: 1.0,
+        decades: 0.0,
+    };
 
     pub fn times(self, other: Self, power: Exponent) -> Self {
         let power = f64::from(*power.numer()) / f64::from(*power.denom());
-        Self { factor: self.factor * other.factor.powf(power), decades: self.decades + other.decades * power }
+        Self {
+            factor: self.factor * other.factor.powf(power),
+            decades: self.decades + other.decades * power,
+        }
     }
 
     pub fn of(self, number: f64) -> f64 {
         let ten = 10f64.powf(self.decades.abs());
-        if self.decades < 0.0 { number * self.factor / ten } else { number * self.factor * ten }
+        if self.decades < 0.0 {
+            number * self.factor / ten
+        } else {
+            number * self.factor * ten
+        }
     }
 }
 
@@ -118,24 +145,36 @@ pub struct Unit {
 
 impl Hash for Unit {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.dimension, self.spelling.as_ref().map(|spelling| &spelling.0)).hash(state);
+        (
+            self.dimension,
+            self.spelling.as_ref().map(|spelling| &spelling.0),
+        )
+            .hash(state);
     }
 }
 
 impl From<Dimension> for Unit {
     fn from(dimension: Dimension) -> Self {
-        Self { dimension, spelling: None }
+        Self {
+            dimension,
+            spelling: None,
+        }
     }
 }
 
 impl Unit {
     pub fn spelled(dimension: Dimension, text: &str, size: Size) -> Self {
-        Self { dimension, spelling: (text != "1").then(|| Arc::new((text.to_owned(), size.of(1.0)))) }
+        Self {
+            dimension,
+            spelling: (text != "1").then(|| Arc::new((text.to_owned(), size.of(1.0)))),
+        }
     }
 
     /// How it is shown: empty for a plain number.
     pub fn text(&self) -> String {
-        self.spelling.as_ref().map_or_else(|| self.dimension.to_string(), |spelling| spelling.0.clone())
+        self.spelling
+            .as_ref()
+            .map_or_else(|| self.dimension.to_string(), |spelling| spelling.0.clone())
     }
 
     /// A value is shown divided by this.
@@ -145,7 +184,11 @@ impl Unit {
 
     /// The name of the coherent unit in which values are held.
     pub fn coherent_text(&self) -> String {
-        if self.scale() == 1.0 { self.text() } else { self.dimension.to_string() }
+        if self.scale() == 1.0 {
+            self.text()
+        } else {
+            self.dimension.to_string()
+        }
     }
 
     /// For messages: the unit in backticks, or words if there is none.
@@ -162,10 +205,19 @@ pub fn lookup(name: &str) -> Option<(Dimension, Size)> {
     let named = |name: &str| UNITS.iter().find(|unit| unit.name == name);
     let (unit, prefix) = named(name).map(|unit| (unit, 0)).or_else(|| {
         PREFIXES.iter().find_map(|&(prefix, decades)| {
-            Some((named(name.strip_prefix(prefix)?).filter(|unit| unit.takes_prefixes)?, decades))
+            Some((
+                named(name.strip_prefix(prefix)?).filter(|unit| unit.takes_prefixes)?,
+                decades,
+            ))
         })
     })?;
-    Some((Dimension::whole(unit.exponents), Size { factor: unit.size.0, decades: f64::from(unit.size.1 + prefix) }))
+    Some((
+        Dimension::whole(unit.exponents),
+        Size {
+            factor: unit.size.0,
+            decades: f64::from(unit.size.1 + prefix),
+        },
+    ))
 }
 
 /// Advice for a name that [`lookup`] does not know.
@@ -175,12 +227,20 @@ pub fn advice(name: &str) -> Option<String> {
     }
     let mut unprefixed = UNITS.iter().filter(|unit| !unit.takes_prefixes);
     let is_prefix = |text: &str| PREFIXES.iter().any(|(prefix, _)| *prefix == text);
-    if let Some(unit) = unprefixed.find(|unit| name.strip_suffix(unit.name).is_some_and(is_prefix)) {
+    if let Some(unit) = unprefixed.find(|unit| name.strip_suffix(unit.name).is_some_and(is_prefix))
+    {
         return Some(format!("`{}` takes no prefix", unit.name));
     }
     let word = name.to_lowercase();
-    let by_word = WORDS.iter().find(|(known, _)| *known == word || Some(*known) == word.strip_suffix('s'));
-    let common = || UNITS.iter().map(|unit| unit.name).chain(["kg", "km", "cm", "mm", "ms", "kHz", "kPa", "kJ", "kW"]);
+    let by_word = WORDS
+        .iter()
+        .find(|(known, _)| *known == word || Some(*known) == word.strip_suffix('s'));
+    let common = || {
+        UNITS
+            .iter()
+            .map(|unit| unit.name)
+            .chain(["kg", "km", "cm", "mm", "ms", "kHz", "kPa", "kJ", "kW"])
+    };
     let symbol = by_word
         .map(|(_, symbol)| *symbol)
         .or_else(|| common().find(|known| known.eq_ignore_ascii_case(name)))
@@ -192,7 +252,8 @@ pub fn advice(name: &str) -> Option<String> {
 pub fn as_exponent(number: f64) -> Option<Exponent> {
     (1..=100i16).find_map(|denominator| {
         let scaled = number * f64::from(denominator);
-        let fits = (scaled - scaled.round()).abs() < 1e-12 && scaled.abs() <= f64::from(LARGEST_EXPONENT);
+        let fits =
+            (scaled - scaled.round()).abs() < 1e-12 && scaled.abs() <= f64::from(LARGEST_EXPONENT);
         fits.then(|| Exponent::new(scaled.round() as i16, denominator))
     })
 }
@@ -207,8 +268,14 @@ mod tests {
 
     #[test]
     fn a_whole_name_wins_over_a_prefix() {
-        assert_eq!([size("min"), size("Pa"), size("cd"), size("h")], [Some(60.0), Some(1.0), Some(1.0), Some(3600.0)]);
-        assert_eq!([size("kg"), size("dam"), size("mm"), size("kmin")], [Some(1.0), Some(10.0), Some(0.001), None]);
+        assert_eq!(
+            [size("min"), size("Pa"), size("cd"), size("h")],
+            [Some(60.0), Some(1.0), Some(1.0), Some(3600.0)]
+        );
+        assert_eq!(
+            [size("kg"), size("dam"), size("mm"), size("kmin")],
+            [Some(1.0), Some(10.0), Some(0.001), None]
+        );
     }
 
     #[test]
@@ -223,6 +290,9 @@ mod tests {
         assert_eq!(shown([0, 0, -1, 0, 0, 0, 0]), "1/s");
         assert_eq!(shown([1, 1, -3, 0, -1, 0, 0]), "kg*m/(s3*K)");
         let root = Dimension::default().times(Dimension::LENGTH, Exponent::new(1, 2));
-        assert_eq!(root.map(|root| root.to_string()).as_deref(), Some("m^(1/2)"));
+        assert_eq!(
+            root.map(|root| root.to_string()).as_deref(),
+            Some("m^(1/2)")
+        );
     }
 }

@@ -16,19 +16,35 @@ pub struct Named {
 pub const BASES: [&str; 7] = ["kg", "m", "s", "A", "K", "mol", "cd"];
 
 const fn si(name: &'static str, exponents: [i16; 7]) -> Named {
-    Named { name, size: (1.0, 0), exponents, takes_prefixes: true, preferred: false }
+    Named {
+        name,
+        size: (1.0, 0),
+        exponents,
+        takes_prefixes: true,
+        preferred: false,
+    }
 }
 
 const fn preferred(name: &'static str, exponents: [i16; 7]) -> Named {
-    Named { preferred: true, ..si(name, exponents) }
+    Named {
+        preferred: true,
+        ..si(name, exponents)
+    }
 }
 
 const fn scaled(name: &'static str, size: (f64, i32), exponents: [i16; 7]) -> Named {
-    Named { size, ..si(name, exponents) }
+    Named {
+        size,
+        ..si(name, exponents)
+    }
 }
 
 const fn unprefixed(name: &'static str, size: f64, exponents: [i16; 7]) -> Named {
-    Named { size: (size, 0), takes_prefixes: false, ..si(name, exponents) }
+    Named {
+        size: (size, 0),
+        takes_prefixes: false,
+        ..si(name, exponents)
+    }
 }
 
 pub const UNITS: &[Named] = &[

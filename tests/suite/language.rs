@@ -9,8 +9,8 @@ use crate::common::{Run, Scratch};
 
 /// The Vulkan driver that comes with Chromium.
 fn swiftshader() -> PathBuf {
-    let browser =
-        std::env::var_os("CHROMIUM").and_then(|path| Some(Path::new(&path).canonicalize().ok()?.parent()?.to_owned()));
+    let browser = std::env::var_os("CHROMIUM")
+        .and_then(|path| Some(Path::new(&path).canonicalize().ok()?.parent()?.to_owned()));
     let known = [
         "/usr/lib/chromium",
         "/usr/lib64/chromium-browser",
@@ -26,23 +26,40 @@ fn swiftshader() -> PathBuf {
 
 pub fn on_swiftshader(project: &Scratch, arguments: &[&str]) -> Run {
     let manifest = swiftshader().to_string_lossy().into_owned();
-    let environment =
-        [("VK_ICD_FILENAMES", &*manifest), ("VK_DRIVER_FILES", &*manifest), ("DOCSITE_ADAPTER", "swiftshader")];
+    let environment = [
+        ("VK_ICD_FILENAMES", &*manifest),
+        ("VK_DRIVER_FILES", &*manifest),
+        ("DOCSITE_ADAPTER", "swiftshader"),
+    ];
     project.run_with(arguments, &environment)
 }
 
 /// Checks a project of this repository on the adapter, and gives its proofs.
 fn check(folder: &str, adapter: &str) -> Vec<Value> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
-    let arguments = ["check", "--no-cache", "--format", "json", "--root", root.to_str().unwrap()];
+    let arguments = [
+        "check",
+        "--no-cache",
+        "--format",
+        "json",
+        "--root",
+        root.to_str().unwrap(),
+    ];
     let run = match adapter {
         "swiftshader" => on_swiftshader(&Scratch::empty(), &arguments),
         _ => Scratch::empty().run_with(&arguments, &[("DOCSITE_ADAPTER", adapter)]),
     };
     let report = run.json();
     let proofs = report["proofs"].as_array().unwrap().clone();
-    let failures: Vec<&Value> = proofs.iter().flat_map(|proof| proof["failures"].as_array().unwrap()).collect();
-    assert!(run.status == 0 && proofs.len() > 10, "{:#}\n{failures:#?}", report["diagnostics"]);
+    let failures: Vec<&Value> = proofs
+        .iter()
+        .flat_map(|proof| proof["failures"].as_array().unwrap())
+        .collect();
+    assert!(
+        run.status == 0 && proofs.len() > 10,
+        "{:#}\n{failures:#?}",
+        report["diagnostics"]
+    );
     assert_eq!(report["diagnostics"], Value::Array(Vec::new()));
     proofs
 }
@@ -67,7 +84,12 @@ fn assert_room(proofs: &[Value]) {
     for proof in proofs {
         for expectation in proof["expectations"].as_array().unwrap() {
             let used = expectation["used"].as_f64().unwrap_or(0.0);
-            assert!(used <= 0.6, "{}:{} uses {used} of its tolerance", proof["page"], expectation["line"]);
+            assert!(
+                used <= 0.6,
+                "{}:{} uses {used} of its tolerance",
+                proof["page"],
+                expectation["line"]
+            );
         }
     }
 }
@@ -86,7 +108,12 @@ fn the_library_holds_with_room_on_swiftshader() {
 #[test]
 fn the_examples_of_the_manual_hold() {
     for name in ["language.md", "proofs.md"] {
-        let manual = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name)).unwrap();
+        let manual = std::fs::read_to_string(
+            Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("docs")
+                .join(name),
+        )
+        .unwrap();
         let project = Scratch::new(&[]);
         let (mut page, mut proofs) = (String::new(), 0);
         for (number, fence) in manual.split("\n```").skip(1).step_by(2).enumerate() {
@@ -98,12 +125,18 @@ fn the_examples_of_the_manual_hold() {
                     proofs += 1;
                 }
                 (language, _) => {
-                    assert!(["text", "wgsl", "diff"].contains(&language), "{name} has a `{language}` fence")
+                    assert!(
+                        ["text", "wgsl", "diff"].contains(&language),
+                        "{name} has a `{language}` fence"
+                    )
                 }
             }
         }
         project.write("laws/examples.md", page);
         let report = project.run(&["check", "--format", "json"]).exits(0).json();
-        assert!(proofs > 2 && report["proofs"].as_array().unwrap().len() == proofs, "{name}");
+        assert!(
+            proofs > 2 && report["proofs"].as_array().unwrap().len() == proofs,
+            "{name}"
+        );
     }
 }

@@ -10,36 +10,74 @@ use crate::common::Scratch;
 fn reported(report: &Value) -> Vec<(u64, String, String)> {
     let list = |value: &Value| value.as_array().unwrap().clone();
     let entry = |found: &Value, kind: &str| {
-        (found["line"].as_u64().unwrap(), kind.into(), found["message"].as_str().unwrap().into())
+        (
+            found["line"].as_u64().unwrap(),
+            kind.into(),
+            found["message"].as_str().unwrap().into(),
+        )
     };
-    let diagnostics =
-        list(&report["diagnostics"]).into_iter().map(|found| entry(&found, found["severity"].as_str().unwrap()));
-    let failures = list(&report["proofs"]).into_iter().flat_map(|proof| list(&proof["failures"]));
-    let mut all: Vec<_> = diagnostics.chain(failures.map(|found| entry(&found, "failure"))).collect();
+    let diagnostics = list(&report["diagnostics"])
+        .into_iter()
+        .map(|found| entry(&found, found["severity"].as_str().unwrap()));
+    let failures = list(&report["proofs"])
+        .into_iter()
+        .flat_map(|proof| list(&proof["failures"]));
+    let mut all: Vec<_> = diagnostics
+        .chain(failures.map(|found| entry(&found, "failure")))
+        .collect();
     all.sort();
     all
 }
 
 fn check(name: &str, status: i32) {
-    let source =
-        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/errors").join(name)).unwrap();
+    let source = std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/errors")
+            .join(name),
+    )
+    .unwrap();
     // A hidden law needs no proofs.
-    let path = if name.ends_with(".trait") { format!("laws/_{name}") } else { format!("laws/{name}") };
+    let path = if name.ends_with(".trait") {
+        format!("laws/_{name}")
+    } else {
+        format!("laws/{name}")
+    };
     let project = Scratch::new(&[(&path, &source)]);
-    let found = reported(&project.run(&["check", "--adapter", "interpreter", "--format", "json"]).exits(status).json());
+    let found = reported(
+        &project
+            .run(&["check", "--adapter", "interpreter", "--format", "json"])
+            .exits(status)
+            .json(),
+    );
     let marks = source.lines().zip(1..).filter_map(|(line, number)| {
         let (kind, words) = line.rsplit_once("// ")?.1.split_once(": ")?;
         Some((number, kind, words))
     });
     let marks: Vec<(u64, &str, &str)> = marks.collect();
-    let places = found.iter().map(|(line, kind, _)| (*line, kind.as_str())).collect::<Vec<_>>();
-    assert_eq!(places, marks.iter().map(|(line, kind, _)| (*line, *kind)).collect::<Vec<_>>(), "{found:#?}");
+    let places = found
+        .iter()
+        .map(|(line, kind, _)| (*line, kind.as_str()))
+        .collect::<Vec<_>>();
+    assert_eq!(
+        places,
+        marks
+            .iter()
+            .map(|(line, kind, _)| (*line, *kind))
+            .collect::<Vec<_>>(),
+        "{found:#?}"
+    );
     for ((line, _, message), (.., words)) in found.iter().zip(&marks) {
-        assert!(message.contains(words), "line {line} says `{message}`, not `{words}`");
+        assert!(
+            message.contains(words),
+            "line {line} says `{message}`, not `{words}`"
+        );
     }
     let report = project.run(&["check", "--adapter", "interpreter"]).stdout;
     // The last line is the summary, which holds a time.
-    let report = report.trim_end().rsplit_once('\n').map_or("", |(diagnostics, _)| diagnostics);
+    let report = report
+        .trim_end()
+        .rsplit_once('\n')
+        .map_or("", |(diagnostics, _)| diagnostics);
     insta::with_settings!({ snapshot_path => "../errors", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, report);
     });
@@ -92,9 +130,17 @@ fn failures() {
 
 #[test]
 fn each_limit_is_named() {
-    let doubling =
-        (1..40).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(x + 1); }}", n - 1)).collect::<String>();
-    let calls = (1..40).map(|n| format!("void p{n}() {{ p{0}(); p{0}(); }}", n - 1)).collect::<String>();
+    let doubling = (1..40)
+        .map(|n| {
+            format!(
+                "float f{n}(float x) {{ return f{0}(x) + f{0}(x + 1); }}",
+                n - 1
+            )
+        })
+        .collect::<String>();
+    let calls = (1..40)
+        .map(|n| format!("void p{n}() {{ p{0}(); p{0}(); }}", n - 1))
+        .collect::<String>();
     for (source, limit) in [
         (format!("float f(float x) {{ return {}x{}; }}", "(".repeat(300), ")".repeat(300)), "256 deep"),
         (format!("float f(float x) {{ return {}x; }}", "-".repeat(100_000)), "256 deep"),

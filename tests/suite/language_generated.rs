@@ -63,22 +63,28 @@ const SMOOTH: &Grammar = &[
 
 fn expand(grammar: &Grammar, rule: &str, depth: usize, random: &mut ChaCha8Rng) -> String {
     let (_, leaves, choices) = grammar.iter().find(|(name, ..)| *name == rule).unwrap();
-    let choice = choices[random.next_u32() as usize % if depth == 0 { *leaves } else { choices.len() }];
-    let pieces = choice.split('#').enumerate().map(|(position, piece)| match position % 2 {
-        0 => piece.to_owned(),
-        _ if rule == "statement" && piece != rule => expand(grammar, piece, 2, random),
-        _ => expand(grammar, piece, depth.saturating_sub(1), random),
-    });
+    let choice =
+        choices[random.next_u32() as usize % if depth == 0 { *leaves } else { choices.len() }];
+    let pieces = choice
+        .split('#')
+        .enumerate()
+        .map(|(position, piece)| match position % 2 {
+            0 => piece.to_owned(),
+            _ if rule == "statement" && piece != rule => expand(grammar, piece, 2, random),
+            _ => expand(grammar, piece, depth.saturating_sub(1), random),
+        });
     pieces.collect()
 }
 
 /// A project with one page for each seed.
 fn project(seeds: u64, page: impl Fn(&mut ChaCha8Rng) -> (String, &'static str)) -> Scratch {
     let project = Scratch::new(&[]);
-    for seed in 0..std::env::var("DOCSITE_TEST_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..std::env::var("DOCSITE_TEST_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap())
+    {
         let (program, proof) = page(&mut ChaCha8Rng::seed_from_u64(seed));
-        let text =
-            format!("## Limit: it agrees\n\n```program\nnamespace made;\n{program}\n```\n\n```proof\n{proof}\n```\n");
+        let text = format!(
+            "## Limit: it agrees\n\n```program\nnamespace made;\n{program}\n```\n\n```proof\n{proof}\n```\n"
+        );
         project.write(&format!("laws/seed{seed}.md"), text);
     }
     project
@@ -88,12 +94,18 @@ fn assert_drivers_agree_with_the_interpreter(project: &Scratch) {
     let proofs = |run: Run| run.exits(0).json()["proofs"].as_array().unwrap().clone();
     let check = ["check", "--format", "json"];
     let interpreted = proofs(project.run_with(&check, &[("DOCSITE_ADAPTER", "interpreter")]));
-    for driver in [proofs(project.run(&check)), proofs(on_swiftshader(project, &check))] {
+    for driver in [
+        proofs(project.run(&check)),
+        proofs(on_swiftshader(project, &check)),
+    ] {
         assert_eq!(driver.len(), interpreted.len());
         for (found, wanted) in driver.iter().zip(&interpreted) {
             let numbers = |proof: &serde_json::Value| -> Vec<Option<f64>> {
                 let prints = proof["prints"].as_array().unwrap().iter();
-                prints.flat_map(|print| print["values"].as_array().unwrap()).map(|value| value.as_f64()).collect()
+                prints
+                    .flat_map(|print| print["values"].as_array().unwrap())
+                    .map(|value| value.as_f64())
+                    .collect()
             };
             assert!(
                 !numbers(wanted).is_empty() && numbers(found) == numbers(wanted),
@@ -108,7 +120,9 @@ fn assert_drivers_agree_with_the_interpreter(project: &Scratch) {
 fn functions_compute_the_same_on_every_adapter() {
     assert_drivers_agree_with_the_interpreter(&project(16, |random| {
         let bound = "x = clamp(x, -9 m, 9 m); v = clamp(v, -9 m, 9 m); w = clamp(w, -9 m, 9 m);";
-        let body: Vec<String> = (0..8).map(|_| format!("{} {bound}", expand(EXACT, "statement", 2, random))).collect();
+        let body: Vec<String> = (0..8)
+            .map(|_| format!("{} {bound}", expand(EXACT, "statement", 2, random)))
+            .collect();
         let program = format!(
             "struct box {{ float<m> side; integer count = 2; }};
              auto f(integer first, integer second)
@@ -136,7 +150,9 @@ fn functions_compute_the_same_on_every_adapter() {
 #[test]
 fn procedures_compute_the_same_on_every_adapter_in_every_form() {
     assert_drivers_agree_with_the_interpreter(&project(6, |random| {
-        let body: Vec<String> = (0..4).map(|_| expand(PROCEDURES, "statement", 1, random)).collect();
+        let body: Vec<String> = (0..4)
+            .map(|_| expand(PROCEDURES, "statement", 1, random))
+            .collect();
         let program = format!(
             "struct row {{ integer p; integer q = 1; integer r; }};
              lattice<row, 1> c(spacing = 1 m, boundary = periodic);

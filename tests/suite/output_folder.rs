@@ -11,7 +11,10 @@ use crate::common::{Run, Scratch, WEIGHT};
 const MANIFEST: &str = "site/.docsite-manifest.json";
 
 fn built() -> Scratch {
-    let project = Scratch::new(&[("laws/notes/one.md", "# One"), ("laws/notes/data.txt", "old")]);
+    let project = Scratch::new(&[
+        ("laws/notes/one.md", "# One"),
+        ("laws/notes/data.txt", "old"),
+    ]);
     build(&project).exits(0);
     project
 }
@@ -23,7 +26,11 @@ fn build(project: &Scratch) -> Run {
 
 fn start_build(project: &Scratch) -> Child {
     let mut command = project.command(&["build", "--adapter", "interpreter"]);
-    command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+    command
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 #[track_caller]
@@ -47,10 +54,16 @@ fn a_folder_that_overlaps_the_sources_is_refused() {
         ("docsite.json/out", "cannot be made"),
     ];
     for (output, reason) in outputs {
-        project.write("docsite.json", json!({ "laws": "src/laws", "output": output }).to_string());
+        project.write(
+            "docsite.json",
+            json!({ "laws": "src/laws", "output": output }).to_string(),
+        );
         assert_refused(&project, reason);
     }
-    project.write("docsite.json", r#"{ "laws": "src/laws", "output": "../public/laws" }"#);
+    project.write(
+        "docsite.json",
+        r#"{ "laws": "src/laws", "output": "../public/laws" }"#,
+    );
     build(&project).exits(0);
     assert!(project.exists("../public/laws/index.html"));
 }
@@ -71,14 +84,21 @@ fn a_folder_of_other_work_is_refused_before_anything_is_proved() {
 #[test]
 fn the_manifest_lists_the_site_and_only_those_files_are_pruned() {
     let project = built();
-    let listed: Vec<_> = project.files("site").into_keys().filter(|path| !MANIFEST.ends_with(path)).collect();
+    let listed: Vec<_> = project
+        .files("site")
+        .into_keys()
+        .filter(|path| !MANIFEST.ends_with(path))
+        .collect();
     let manifest: Value = serde_json::from_str(&project.read(MANIFEST)).unwrap();
     assert_eq!(manifest, json!({ "format": 1, "files": listed }));
 
     project.write("site/notes/mine.txt", "mine");
     project.remove("laws/notes");
     build(&project).exits(0).says("removed");
-    assert_eq!(project.files("site/notes").into_keys().collect::<Vec<_>>(), ["mine.txt"]);
+    assert_eq!(
+        project.files("site/notes").into_keys().collect::<Vec<_>>(),
+        ["mine.txt"]
+    );
     assert!(!project.exists("site/notes/one") && !project.read(MANIFEST).contains("notes"));
 }
 
@@ -93,7 +113,10 @@ fn a_foreign_file_in_the_way_is_an_error_unless_it_is_the_same() {
     project.write("site/two", "a file where a folder must be");
     assert_refused(&project, "`site/two` stands");
     project.remove("site/two");
-    project.write("site/two/index.html/mine.txt", "a folder where a file must be");
+    project.write(
+        "site/two/index.html/mine.txt",
+        "a folder where a file must be",
+    );
     assert_refused(&project, "`site/two/index.html` stands");
     project.remove("site/two/index.html/mine.txt");
     build(&project).exits(0);
@@ -122,21 +145,37 @@ fn a_file_and_a_folder_can_take_each_others_place() {
 #[test]
 fn only_what_differs_is_written() {
     let project = built();
-    let stamp = || fs::metadata(project.path("site/notes/one/index.html")).unwrap().modified().unwrap();
+    let stamp = || {
+        fs::metadata(project.path("site/notes/one/index.html"))
+            .unwrap()
+            .modified()
+            .unwrap()
+    };
     let before = stamp();
     build(&project).exits(0).says("`site` is up to date");
     project.write("site/notes/data.txt", "odd");
     project.remove("site/index.html");
     build(&project).exits(0).says("2 files written");
-    assert_eq!((project.read("site/notes/data.txt").as_str(), stamp()), ("old", before));
+    assert_eq!(
+        (project.read("site/notes/data.txt").as_str(), stamp()),
+        ("old", before)
+    );
 }
 
 #[test]
 fn a_manifest_that_cannot_be_trusted_deletes_nothing() {
     let project = built();
     project.write("site/.git/HEAD", "main");
-    for path in ["../laws/notes/one.md", project.path("docsite.json").to_str().unwrap(), ".git/HEAD", "a//b"] {
-        project.write(MANIFEST, json!({ "format": 1, "files": [path] }).to_string());
+    for path in [
+        "../laws/notes/one.md",
+        project.path("docsite.json").to_str().unwrap(),
+        ".git/HEAD",
+        "a//b",
+    ] {
+        project.write(
+            MANIFEST,
+            json!({ "format": 1, "files": [path] }).to_string(),
+        );
         assert_refused(&project, "which docsite never writes");
     }
     project.write(MANIFEST, r#"{ "format": 2 }"#);
@@ -159,7 +198,10 @@ fn a_failed_proof_leaves_the_site_unless_told_to_keep_going() {
     // The built-in theme stands in for one that cannot render, so no page is pruned.
     let failing = project.files("site");
     project.write("templates/base.html", "{% if %}");
-    project.interpret(&["build", "--keep-going"]).exits(2).says("templates/base.html");
+    project
+        .interpret(&["build", "--keep-going"])
+        .exits(2)
+        .says("templates/base.html");
     assert!(failing == project.files("site"));
 }
 
@@ -174,8 +216,14 @@ fn builds_that_are_killed_or_race_are_mended_by_the_next() {
         while child.try_wait().unwrap().is_none() && !project.exists(moment) {}
         child.kill().unwrap();
         child.wait().unwrap();
-        let copied = project.files("site").into_iter().filter(|(path, _)| path.starts_with("bulk/"));
-        assert!(copied.into_iter().all(|(_, bytes)| bytes.len() == 200_000), "a file was truncated");
+        let copied = project
+            .files("site")
+            .into_iter()
+            .filter(|(path, _)| path.starts_with("bulk/"));
+        assert!(
+            copied.into_iter().all(|(_, bytes)| bytes.len() == 200_000),
+            "a file was truncated"
+        );
 
         // What the killed build did write must be known as docsite's, or it could not be pruned.
         fs::rename(project.path("laws/bulk"), project.path("aside")).unwrap();
@@ -224,8 +272,12 @@ fn running_out_of_room_leaves_the_last_good_site() {
     // A limit on the size of files fails a write just as a full disk does.
     let script = "trap '' XFSZ; ulimit -f 2000; exec \"$0\" build --adapter interpreter";
     let mut limited = Command::new("sh");
-    limited.args(["-c", script, env!("CARGO_BIN_EXE_docsite")]).current_dir(&project.root);
-    Run::from(limited.output().unwrap()).exits(3).says("cannot write `site/large.bin`");
+    limited
+        .args(["-c", script, env!("CARGO_BIN_EXE_docsite")])
+        .current_dir(&project.root);
+    Run::from(limited.output().unwrap())
+        .exits(3)
+        .says("cannot write `site/large.bin`");
     assert!(good == project.files("site") && !project.exists("site/.docsite-staging"));
 }
 
@@ -233,7 +285,9 @@ fn running_out_of_room_leaves_the_last_good_site() {
 #[cfg(unix)]
 fn waiting_build(project: &Scratch) -> (Child, impl Iterator<Item = String>) {
     let mut child = start_build(project);
-    let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut said = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     assert!(said.any(|line| line.contains("waiting for another build")));
     (child, said)
 }
@@ -242,7 +296,13 @@ fn waiting_build(project: &Scratch) -> (Child, impl Iterator<Item = String>) {
 #[cfg(unix)]
 fn end_by(signal: &str, child: &mut Child) -> Option<i32> {
     let script = format!("kill -{signal} {}", child.id());
-    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &script])
+            .status()
+            .unwrap()
+            .success()
+    );
     child.wait().unwrap().code()
 }
 
@@ -257,7 +317,10 @@ fn a_driver_that_crashes_is_a_plain_fault_and_leaves_the_site() {
     for signal in ["SEGV", "BUS", "ILL", "FPE", "ABRT"] {
         let (mut child, mut said) = waiting_build(&project);
         assert_eq!(end_by(signal, &mut child), Some(3), "{signal}");
-        assert!(said.any(|line| line.contains("inside the GPU driver")), "{signal}");
+        assert!(
+            said.any(|line| line.contains("inside the GPU driver")),
+            "{signal}"
+        );
     }
     assert!(old == project.files("site"));
 }

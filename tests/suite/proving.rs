@@ -50,7 +50,12 @@ fn json(project: &Scratch, more: &[&str]) -> Run {
 }
 
 fn each(run: &Run, key: &str) -> Vec<Value> {
-    run.json()["proofs"].as_array().unwrap().iter().map(|proof| proof[key].clone()).collect()
+    run.json()["proofs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|proof| proof[key].clone())
+        .collect()
 }
 
 #[test]
@@ -58,12 +63,24 @@ fn the_cache_follows_exactly_what_a_proof_reaches() {
     let project = drag();
     let cached = |more: &[&str]| each(&json(&project, more), "cached");
     assert_eq!(cached(&[]), [false; 4]);
-    project.edit("laws/drag.md", "# Drag\n", "# Drag\n\nNew prose moves every line.\n");
-    project.edit("laws/drag.trait", "namespace air;", "// A comment.\nnamespace air;");
+    project.edit(
+        "laws/drag.md",
+        "# Drag\n",
+        "# Drag\n\nNew prose moves every line.\n",
+    );
+    project.edit(
+        "laws/drag.trait",
+        "namespace air;",
+        "// A comment.\nnamespace air;",
+    );
     let run = json(&project, &[]);
     assert_eq!(each(&run, "cached"), [true; 4]);
     assert_eq!(each(&run, "expectations")[0][0]["line"], 10);
-    project.edit("laws/_helpers.trait", "{ return x; }", "{ return 2 * x - 1; }");
+    project.edit(
+        "laws/_helpers.trait",
+        "{ return x; }",
+        "{ return 2 * x - 1; }",
+    );
     assert_eq!(cached(&[]), [true, true, true, false]);
     project.edit("laws/_helpers.trait", "x * x", "2 * x * x");
     let run = json(&project, &[]).exits(1);
@@ -81,18 +98,39 @@ fn a_page_that_is_not_checked_again_misses_no_change_elsewhere() {
         print(v = vector(a.f(1), shade.g(1), last(r), last(run(shown, steps = 1).state.n)));\nexpect a.f(1) > 0;\n```";
     let live = "```program\nnamespace shown;\nstruct { float n; } state;\nvoid main() { state.n = 5; }\n```";
     let project = Scratch::new(&[
-        ("laws/a.trait", "namespace a; float f(float x) { return abs(x) * b.twice(1) * b.box().side; }"),
+        (
+            "laws/a.trait",
+            "namespace a; float f(float x) { return abs(x) * b.twice(1) * b.box().side; }",
+        ),
         ("laws/a.md", page),
         ("laws/a.live.md", live),
-        ("laws/_b.trait", "namespace b; float twice(float x) { return two * x; }"),
+        (
+            "laws/_b.trait",
+            "namespace b; float twice(float x) { return two * x; }",
+        ),
         ("laws/_constant.trait", "namespace b; const float two = 2;"),
-        ("laws/_struct.trait", "namespace b; struct box { float side = 1; };"),
+        (
+            "laws/_struct.trait",
+            "namespace b; struct box { float side = 1; };",
+        ),
         ("laws/_main.trait", "namespace clock; void main() { }"),
-        ("laws/_state.trait", "namespace clock; struct { float n = 4; } state;"),
-        ("laws/_later.trait", "namespace a; float unused(float x) { return 10 * x; }"),
-        ("laws/shade/_g.wgsl", "fn g(x: f32) -> f32 { return 3.0 * x; }"),
+        (
+            "laws/_state.trait",
+            "namespace clock; struct { float n = 4; } state;",
+        ),
+        (
+            "laws/_later.trait",
+            "namespace a; float unused(float x) { return 10 * x; }",
+        ),
+        (
+            "laws/shade/_g.wgsl",
+            "fn g(x: f32) -> f32 { return 3.0 * x; }",
+        ),
     ]);
-    assert_eq!(json(&project, &[]).exits(0).printed("v"), [2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(
+        json(&project, &[]).exits(0).printed("v"),
+        [2.0, 3.0, 4.0, 5.0]
+    );
     assert_eq!(project.files(".docsite/pages").len(), 1);
     for (file, old, new, expected) in [
         ("laws/_constant.trait", "= 2", "= 6", [6.0, 3.0, 4.0, 5.0]),
@@ -105,10 +143,17 @@ fn a_page_that_is_not_checked_again_misses_no_change_elsewhere() {
         ("laws/_later.trait", "abs", "unused", [12.0, 7.0, 8.0, 9.0]),
     ] {
         project.edit(file, old, new);
-        assert_eq!(json(&project, &[]).exits(0).printed("v"), expected, "{file}");
+        assert_eq!(
+            json(&project, &[]).exits(0).printed("v"),
+            expected,
+            "{file}"
+        );
     }
     project.remove(".docsite/proofs");
-    assert_eq!(json(&project, &[]).exits(0).printed("v"), [12.0, 7.0, 8.0, 9.0]);
+    assert_eq!(
+        json(&project, &[]).exits(0).printed("v"),
+        [12.0, 7.0, 8.0, 9.0]
+    );
     project.remove("laws/_state.trait");
     json(&project, &[]).exits(2);
 }
@@ -119,9 +164,17 @@ fn a_cached_result_under_another_name_is_not_believed() {
     json(&project, &[]).exits(0);
     let entries = project.files(".docsite/proofs");
     let first = entries.values().next().unwrap();
-    entries.keys().for_each(|name| project.write(&format!(".docsite/proofs/{name}"), first));
+    entries
+        .keys()
+        .for_each(|name| project.write(&format!(".docsite/proofs/{name}"), first));
     let run = json(&project, &[]).exits(0);
-    assert_eq!(each(&run, "cached").iter().filter(|cached| **cached == true).count(), 1);
+    assert_eq!(
+        each(&run, "cached")
+            .iter()
+            .filter(|cached| **cached == true)
+            .count(),
+        1
+    );
     assert_eq!(run.printed("force"), [-2.0, -18.0]);
 }
 
@@ -133,10 +186,15 @@ fn shards_are_even_and_their_caches_add_up() {
         let own = each(&json(&part, &["--shard", shard]).exits(0), "title");
         assert_eq!(own.len(), count);
         titles.extend(own);
-        part.files(".docsite").into_iter().for_each(|(name, bytes)| whole.write(&format!(".docsite/{name}"), bytes));
+        part.files(".docsite")
+            .into_iter()
+            .for_each(|(name, bytes)| whole.write(&format!(".docsite/{name}"), bytes));
     }
     let run = whole.run(&["build", "--format", "json"]).exits(0);
-    assert_eq!((each(&run, "title"), each(&run, "cached")), (titles, vec![true.into(); 4]));
+    assert_eq!(
+        (each(&run, "title"), each(&run, "cached")),
+        (titles, vec![true.into(); 4])
+    );
     assert!(each(&json(&whole, &["--shard", "9/9"]).exits(0), "title").is_empty());
 }
 
@@ -150,19 +208,35 @@ fn a_proof_on_a_laws_page_must_test_the_law() {
     ] {
         let project = drag();
         project.edit("laws/drag.md", "drag(1 kg/m, 0) == 0", claim);
-        assert_eq!(json(&project, &[]).exits(2).error_places(), ["laws/drag.md:17"], "{claim}");
+        assert_eq!(
+            json(&project, &[]).exits(2).error_places(),
+            ["laws/drag.md:17"],
+            "{claim}"
+        );
     }
 }
 
 #[test]
 fn required_kinds_are_errors_and_an_unproved_law_a_warning() {
     let project = drag();
-    project.write("laws/bare.trait", "namespace air;\nfloat bare(float x) { return x; }");
-    project.run(&["check"]).exits(0).says("this law is unproved");
+    project.write(
+        "laws/bare.trait",
+        "namespace air;\nfloat bare(float x) { return x; }",
+    );
+    project
+        .run(&["check"])
+        .exits(0)
+        .says("this law is unproved");
     project.write("docsite.json", r#"{"require": ["curve", "limit"]}"#);
-    project.run(&["check"]).exits(2).says("no curve or limit proof");
+    project
+        .run(&["check"])
+        .exits(2)
+        .says("no curve or limit proof");
     project.run(&["check", "drag"]).exits(0);
-    project.run(&["check", "darg"]).exits(2).says("did you mean `drag`?");
+    project
+        .run(&["check", "darg"])
+        .exits(2)
+        .says("did you mean `drag`?");
 }
 
 #[test]
@@ -174,16 +248,38 @@ fn with_no_driver_only_build_falls_back() {
         ("DOCSITE_ADAPTER", "auto"),
     ];
     let project = drag();
-    project.run_with(&["check"], &environment).exits(3).says("mesa-vulkan-drivers");
-    project.run_with(&["build"], &environment).exits(0).says("mesa-vulkan-drivers");
+    project
+        .run_with(&["check"], &environment)
+        .exits(3)
+        .says("mesa-vulkan-drivers");
+    project
+        .run_with(&["build"], &environment)
+        .exits(0)
+        .says("mesa-vulkan-drivers");
     assert!(project.read("site/drag/index.html").contains("interpreter"));
-    project.run(&["check", "--adapter", "no such card"]).exits(3).says("this machine has");
+    project
+        .run(&["check", "--adapter", "no such card"])
+        .exits(3)
+        .says("this machine has");
 
-    project.write("laws/shade.wgsl", "fn half(x: f32) -> f32 { return x / 2.0; }");
-    project.write("laws/shade.md", "## Limit: one\n```proof\nexpect [for (x in [2]) half(x)] == 1;\n```");
-    project.run_with(&["build"], &environment).exits(3).says("a WGSL law needs a GPU adapter");
+    project.write(
+        "laws/shade.wgsl",
+        "fn half(x: f32) -> f32 { return x / 2.0; }",
+    );
+    project.write(
+        "laws/shade.md",
+        "## Limit: one\n```proof\nexpect [for (x in [2]) half(x)] == 1;\n```",
+    );
+    project
+        .run_with(&["build"], &environment)
+        .exits(3)
+        .says("a WGSL law needs a GPU adapter");
     project.write("docsite.json", r#"{ "skip_wgsl_without_gpu": true }"#);
-    project.run_with(&["build"], &environment).exits(0).says("this proof was not run").says("4 proofs passed");
+    project
+        .run_with(&["build"], &environment)
+        .exits(0)
+        .says("this proof was not run")
+        .says("4 proofs passed");
     let page = project.read("site/shade/index.html");
     assert!(page.contains("badge unrun") && !page.contains("badge passed"));
     project.run_with(&["check"], &environment).exits(3);
@@ -192,16 +288,24 @@ fn with_no_driver_only_build_falls_back() {
 }
 
 fn program(code: &str, claim: &str) -> Scratch {
-    let page = format!("## Limit: it\n\n```program\nnamespace made;\n{code}\n```\n\n```proof\n{claim}\n```\n");
+    let page = format!(
+        "## Limit: it\n\n```program\nnamespace made;\n{code}\n```\n\n```proof\n{claim}\n```\n"
+    );
     Scratch::new(&[("laws/page.md", &page)])
 }
 
 #[test]
 fn a_proof_that_runs_past_its_time_fails_and_is_not_cached() {
     let code = "struct { float x = 0.3; } s;\nvoid main() { s.x = fract(43.7 * sin(s.x)); }";
-    let project = program(code, "expect last(run(made, steps = 2000000000, every = 2000000000).s.x) < 2;");
+    let project = program(
+        code,
+        "expect last(run(made, steps = 2000000000, every = 2000000000).s.x) < 2;",
+    );
     for adapter in ["gpu", "interpreter"] {
-        project.run(&["check", "--timeout", "1", "--adapter", adapter]).exits(1).says("time limit");
+        project
+            .run(&["check", "--timeout", "1", "--adapter", adapter])
+            .exits(1)
+            .says("time limit");
     }
     assert!(!project.exists(".docsite/proofs"));
 }
@@ -212,8 +316,14 @@ fn a_fault_names_its_line_and_its_step_in_every_form() {
 lattice<cell, 1> cells(spacing = 1 m, boundary = wall);
 integer beside(lattice<integer, 1> n) { return n[1]; }
 void main() { cells.n = BEFORE + 1 + div(0, 70 - cells.n); }";
-    for (before, size) in [("cells.n", 5), ("beside(cells.n)", 5), ("beside(cells.n)", 500)] {
-        let claim = format!("expect last(run(made, steps = 99, every = 99, cells.size = {size}).cells.n) == 99;");
+    for (before, size) in [
+        ("cells.n", 5),
+        ("beside(cells.n)", 5),
+        ("beside(cells.n)", 500),
+    ] {
+        let claim = format!(
+            "expect last(run(made, steps = 99, every = 99, cells.size = {size}).cells.n) == 99;"
+        );
         let project = program(&code.replace("BEFORE", before), &claim);
         for adapter in ["gpu", "interpreter"] {
             project
@@ -230,7 +340,11 @@ void main() { cells.n = BEFORE + 1 + div(0, 70 - cells.n); }";
 fn a_loop_that_the_adapter_ends_early_gives_no_result() {
     let code = "integer odd(integer n) { var all = 0; for (i in 0..n) { if (i % 2 == 0) { continue; } all += 1; } return all; }";
     let run = program(code, "expect made.odd(300000) == 150000;").run(&["check"]);
-    assert!(run.status == 0 || (run.status == 3 && run.output().contains("ended a loop")), "{}", run.output());
+    assert!(
+        run.status == 0 || (run.status == 3 && run.output().contains("ended a loop")),
+        "{}",
+        run.output()
+    );
 }
 
 #[test]
@@ -239,17 +353,27 @@ fn a_state_larger_than_one_binding_is_whole() {
         "struct item { vector<integer, 8> a; integer b; };\nlattice<item, 1> items(spacing = 1 m, boundary = wall);
 struct { integer wrong = 1; } s;
 void main() { items.b = index(items); s.wrong = count(items.b) where items.b != index(items); }";
-    program(code, "expect last(run(made, steps = 1, items.size = 4000000).s.wrong) == 0;").run(&["check"]).exits(0);
+    program(
+        code,
+        "expect last(run(made, steps = 1, items.size = 4000000).s.wrong) == 0;",
+    )
+    .run(&["check"])
+    .exits(0);
 }
 
 #[test]
 fn an_array_may_be_longer_than_a_constructor_of_wgsl() {
     let listed: Vec<String> = (0..2100).map(|number| format!("{number}")).collect();
     let (listed, rest) = (listed.join(", "), listed[1..].join(", "));
-    let law =
-        format!("namespace a;\ninteger f(integer i) {{ return array({listed})[i] + array(i, {rest})[2099 - i]; }}");
+    let law = format!(
+        "namespace a;\ninteger f(integer i) {{ return array({listed})[i] + array(i, {rest})[2099 - i]; }}"
+    );
     let page = "## Limit: ends\n```proof\nexpect f([0, 2099]) == [2099, 4198];\n```";
-    on_swiftshader(&Scratch::new(&[("laws/a.trait", &law), ("laws/a.md", page)]), &["check"]).exits(0);
+    on_swiftshader(
+        &Scratch::new(&[("laws/a.trait", &law), ("laws/a.md", page)]),
+        &["check"],
+    )
+    .exits(0);
 }
 
 #[test]
@@ -262,10 +386,17 @@ fn weak_proofs_let_mutants_through_and_strong_ones_do_not() {
     let survivors = report["mutants"].as_array().unwrap();
     assert_eq!(survivors.len(), 1);
     assert_eq!(survivors[0]["line"], 4);
-    assert_eq!(survivors[0]["to"], "1.1 * -coefficient * helpers.square(speed)");
+    assert_eq!(
+        survivors[0]["to"],
+        "1.1 * -coefficient * helpers.square(speed)"
+    );
     project.edit("laws/drag.trait", "(speed);", "(speed); // equivalent:");
     json(&project, &["--mutate"]).exits(1);
-    project.edit("laws/drag.trait", "equivalent:", "equivalent: only the sign matters");
+    project.edit(
+        "laws/drag.trait",
+        "equivalent:",
+        "equivalent: only the sign matters",
+    );
     json(&project, &["--mutate"]).exits(0);
 }
 
@@ -285,9 +416,19 @@ expect found.hits == 3 && found.lit;\n```\n";
     project.run(&["check"]).exits(0);
     project.run(&["check", "--adapter", "interpreter"]).exits(3);
     project.edit("laws/light/rays.md", "ray([1, 2])", "ray(tinted(1))");
-    project.run(&["check"]).exits(2).says("reaches the binding `tint`");
-    project.edit("laws/light/rays.wgsl", "return x * tint;", "return vec2f(x);");
-    assert_eq!(json(&project, &[]).exits(2).error_places(), ["laws/light/rays.wgsl:5"]);
+    project
+        .run(&["check"])
+        .exits(2)
+        .says("reaches the binding `tint`");
+    project.edit(
+        "laws/light/rays.wgsl",
+        "return x * tint;",
+        "return vec2f(x);",
+    );
+    assert_eq!(
+        json(&project, &[]).exits(2).error_places(),
+        ["laws/light/rays.wgsl:5"]
+    );
 }
 
 #[test]
@@ -298,16 +439,28 @@ matrix<float, 2, 2> rotation(float angle) { return matrix(vector(cos(angle), -si
 float total(table<float> values) { return sum(values); }
 ";
     let page = |claims: &str| format!("## Limit: a sixth of a turn\n\n```proof\n{claims}\n```\n");
-    let claims = "expect turned(vector(2 m, 0), 60 deg) == vector(1 m, sqrt(3) * 1 m) within 8 roundings;
+    let claims =
+        "expect turned(vector(2 m, 0), 60 deg) == vector(1 m, sqrt(3) * 1 m) within 8 roundings;
         expect turned(vector(2 s, 0), 0).x == 2 s;";
     let project = Scratch::new(&[("laws/spin.trait", law), ("laws/spin.md", &page(claims))]);
     let module = project.run(&["export"]).exits(0).stdout;
     assert!(
-        module.contains("fn spin_turned(v: vec2f, angle: f32) -> vec2f") && module.contains("fn spin_total("),
+        module.contains("fn spin_turned(v: vec2f, angle: f32) -> vec2f")
+            && module.contains("fn spin_total("),
         "{module}"
     );
-    assert_eq!(module.matches("fn spin_turned").count(), 1, "instances that differ only in units are one function");
-    let claims = "expect spin_turned(vector(2, 0), 60 deg) == vector(1, sqrt(3)) within 8 roundings;
+    assert_eq!(
+        module.matches("fn spin_turned").count(),
+        1,
+        "instances that differ only in units are one function"
+    );
+    let claims =
+        "expect spin_turned(vector(2, 0), 60 deg) == vector(1, sqrt(3)) within 8 roundings;
         expect spin_rotation(90 deg) == matrix(vector(0, -1), vector(1, 0)) within 8 roundings;";
-    Scratch::new(&[("laws/engine.wgsl", &module), ("laws/engine.md", &page(claims))]).run(&["check"]).exits(0);
+    Scratch::new(&[
+        ("laws/engine.wgsl", &module),
+        ("laws/engine.md", &page(claims)),
+    ])
+    .run(&["check"])
+    .exits(0);
 }

@@ -5,12 +5,29 @@ use crate::common::{Scratch, WEIGHT};
 #[test]
 fn a_new_project_builds_and_its_proofs_kill_every_mutant() {
     let project = Scratch::empty();
-    project.run(&["init"]).exits(0).says("created .github/workflows/docsite.yml");
+    project
+        .run(&["init"])
+        .exits(0)
+        .says("created .github/workflows/docsite.yml");
     project.run(&["new", "shading/ease.wgsl"]).exits(0);
-    let run = project.run(&["build"]).exits(0).says("6 proofs passed").never_says("warning");
-    assert!(project.exists("site/motion/thrown_ball/index.html"), "{}", run.output());
-    let report = project.interpret(&["check", "motion", "--mutate", "--format", "json"]).exits(0).json();
-    assert!(report["mutation"]["tried"].as_u64().unwrap() >= 5, "{report}");
+    let run = project
+        .run(&["build"])
+        .exits(0)
+        .says("6 proofs passed")
+        .never_says("warning");
+    assert!(
+        project.exists("site/motion/thrown_ball/index.html"),
+        "{}",
+        run.output()
+    );
+    let report = project
+        .interpret(&["check", "motion", "--mutate", "--format", "json"])
+        .exits(0)
+        .json();
+    assert!(
+        report["mutation"]["tried"].as_u64().unwrap() >= 5,
+        "{report}"
+    );
 }
 
 #[test]
@@ -18,14 +35,31 @@ fn init_overwrites_nothing() {
     let project = Scratch::empty();
     project.write("my \"optics\"/.gitignore", "mine");
     project.write("my \"optics\"/laws/lens.md", "# Lens");
-    project.run(&["init", "my \"optics\""]).exits(0).says("kept your .gitignore");
+    project
+        .run(&["init", "my \"optics\""])
+        .exits(0)
+        .says("kept your .gitignore");
     let made = project.files("my \"optics\"");
     let names: Vec<_> = made.keys().collect();
-    assert_eq!(names, [".github/workflows/docsite.yml", ".gitignore", "docsite.json", "laws/lens.md"]);
+    assert_eq!(
+        names,
+        [
+            ".github/workflows/docsite.yml",
+            ".gitignore",
+            "docsite.json",
+            "laws/lens.md"
+        ]
+    );
     assert_eq!(made[".gitignore"], b"mine");
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&made["docsite.json"]).unwrap()["title"], "My \"optics\"");
+    assert_eq!(
+        serde_json::from_slice::<serde_json::Value>(&made["docsite.json"]).unwrap()["title"],
+        "My \"optics\""
+    );
 
-    project.run(&["init", "my \"optics\""]).exits(2).says("is a project already");
+    project
+        .run(&["init", "my \"optics\""])
+        .exits(2)
+        .says("is a project already");
     assert!(made == project.files("my \"optics\""));
 }
 
@@ -58,18 +92,32 @@ fn any_file_name_gives_a_law_that_holds() {
     }
     let run = project.interpret(&["build"]).exits(0).never_says("warning");
     run.says(&format!("{} proofs passed", 2 + 3 * paths.len()));
-    assert!(project.read("laws/air/drag.trait").contains("namespace air;"));
-    assert!(project.read("laws/time.trait").contains("namespace demo;"), "a law joins its neighbours' namespace");
+    assert!(
+        project
+            .read("laws/air/drag.trait")
+            .contains("namespace air;")
+    );
+    assert!(
+        project.read("laws/time.trait").contains("namespace demo;"),
+        "a law joins its neighbours' namespace"
+    );
 
     for path in ["w/loop.wgsl", "w/clamp.wgsl", "w/f32.wgsl", "w/t.wgsl"] {
         project.run(&["new", path]).exits(0);
     }
-    project.run(&["check", "laws/w/"]).exits(0).says("12 proofs passed");
+    project
+        .run(&["check", "laws/w/"])
+        .exits(0)
+        .says("12 proofs passed");
 }
 
 #[test]
 fn new_refuses_a_place_that_is_taken_or_gets_no_page() {
-    let project = Scratch::new(&[WEIGHT[0], ("laws/guide/index.md", ""), ("laws/caf\u{e9}.md", "")]);
+    let project = Scratch::new(&[
+        WEIGHT[0],
+        ("laws/guide/index.md", ""),
+        ("laws/caf\u{e9}.md", ""),
+    ]);
     let before = project.files("..");
     let outside = project.path("../outside");
     let paths = [
@@ -87,7 +135,10 @@ fn new_refuses_a_place_that_is_taken_or_gets_no_page() {
         "a.live",
     ];
     for path in paths {
-        project.run(&["new", path]).exits(2).says("cannot make a law");
+        project
+            .run(&["new", path])
+            .exits(2)
+            .says("cannot make a law");
     }
     assert!(before == project.files(".."));
 }

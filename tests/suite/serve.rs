@@ -18,9 +18,17 @@ struct Server {
 impl Server {
     fn start(project: &Scratch) -> Self {
         let mut command = project.command(&["serve", "--port", "0", "--adapter", "interpreter"]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         // The pipe is then closed, which the server must survive as well.
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let address = line.split('/').nth(2).unwrap().to_owned();
         assert!(address.starts_with("127.0.0.1:"), "{line}");
         Self { child, address }
@@ -29,7 +37,11 @@ impl Server {
     fn request(&self, method: &str, path: &str, host: &str) -> String {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        write!(stream, "{method} {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        write!(
+            stream,
+            "{method} {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
+        )
+        .unwrap();
         let mut response = String::new();
         stream.read_to_string(&mut response).unwrap();
         response
@@ -63,26 +75,61 @@ impl Drop for Server {
 
 #[test]
 fn only_the_site_is_served_and_only_to_this_machine() {
-    let project =
-        Scratch::new(&[("laws/caf\u{e9} 1.md", "# Coffee"), ("laws/data.txt", "numbers"), ("private.txt", "private")]);
+    let project = Scratch::new(&[
+        ("laws/caf\u{e9} 1.md", "# Coffee"),
+        ("laws/data.txt", "numbers"),
+        ("private.txt", "private"),
+    ]);
     let server = Server::start(&project);
     assert!(server.get("/caf%C3%A9%201/?q").contains("Coffee"));
-    assert!(server.get("/caf%C3%A9%201?q").contains("Location: /caf%C3%A9%201/?q\r\n"));
+    assert!(
+        server
+            .get("/caf%C3%A9%201?q")
+            .contains("Location: /caf%C3%A9%201/?q\r\n")
+    );
     assert!(server.get("/data.txt").ends_with("\r\n\r\nnumbers"));
-    assert!(server.request("HEAD", "/data.txt", "LOCALHOST").ends_with("\r\n\r\n"));
+    assert!(
+        server
+            .request("HEAD", "/data.txt", "LOCALHOST")
+            .ends_with("\r\n\r\n")
+    );
 
     let absolute = format!("/{}", project.path("private.txt").display());
-    for path in ["/../private.txt", "/%2e%2e/private.txt", "/docsite.json", "/laws/data.txt", "/%ff%00", &absolute] {
+    for path in [
+        "/../private.txt",
+        "/%2e%2e/private.txt",
+        "/docsite.json",
+        "/laws/data.txt",
+        "/%ff%00",
+        &absolute,
+    ] {
         assert!(server.get(path).starts_with("HTTP/1.1 404"), "{path}");
     }
-    for host in ["other.invalid", "localhost.other.invalid:80", "127.0.0.1.other.invalid", ""] {
-        assert!(server.request("GET", "/data.txt", host).starts_with("HTTP/1.1 403"), "{host}");
+    for host in [
+        "other.invalid",
+        "localhost.other.invalid:80",
+        "127.0.0.1.other.invalid",
+        "",
+    ] {
+        assert!(
+            server
+                .request("GET", "/data.txt", host)
+                .starts_with("HTTP/1.1 403"),
+            "{host}"
+        );
     }
-    assert!(server.request("PUT", "/data.txt", "localhost").starts_with("HTTP/1.1 405"));
+    assert!(
+        server
+            .request("PUT", "/data.txt", "localhost")
+            .starts_with("HTTP/1.1 405")
+    );
     assert!(!project.exists("site"));
 
     let port = server.address.rsplit(':').next().unwrap();
-    project.interpret(&["serve", "--port", port]).exits(3).says("cannot listen on port");
+    project
+        .interpret(&["serve", "--port", port])
+        .exits(3)
+        .says("cannot listen on port");
 }
 
 #[test]
@@ -90,7 +137,13 @@ fn errors_are_shown_over_the_last_good_build_whatever_the_edit() {
     let project = Scratch::new(&WEIGHT);
     let server = Server::start(&project);
     let mended = |text| drop(server.await_page("/weight/", text, false));
-    let broken = |error| assert!(server.await_page("/weight/", error, true).contains("What a body weighs"));
+    let broken = |error| {
+        assert!(
+            server
+                .await_page("/weight/", error, true)
+                .contains("What a body weighs")
+        )
+    };
     mended("What a mass weighs");
     project.edit("laws/weight.md", "a mass", "a body");
     mended("What a body weighs");

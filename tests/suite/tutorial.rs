@@ -12,13 +12,18 @@ use crate::common::Scratch;
 fn every_step_does_what_the_tutorial_says() {
     let tutorial = include_str!("../../docs/tutorial.md");
     let mut folder = Scratch::empty();
-    let (mut events, mut paragraph, mut commands) = (Parser::new(tutorial).into_offset_iter(), "", 0);
+    let (mut events, mut paragraph, mut commands) =
+        (Parser::new(tutorial).into_offset_iter(), "", 0);
     while let Some((event, range)) = events.next() {
         match event {
             Event::Start(Tag::Paragraph) => paragraph = tutorial[range].trim(),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
-                let Some((Event::Text(block), _)) = events.next() else { panic!("an empty block") };
-                let file = paragraph.strip_suffix("`:").and_then(|text| text.rsplit('`').next());
+                let Some((Event::Text(block), _)) = events.next() else {
+                    panic!("an empty block")
+                };
+                let file = paragraph
+                    .strip_suffix("`:")
+                    .and_then(|text| text.rsplit('`').next());
                 match (&*language, file) {
                     ("console", _) => {
                         for step in format!("\n{block}").split("\n$ ").skip(1) {
@@ -29,7 +34,12 @@ fn every_step_does_what_the_tutorial_says() {
                     // These install docsite, or never end.
                     ("sh", _) => {}
                     ("diff", Some(file)) => {
-                        let side = |mark| block.lines().filter_map(|line| line.strip_prefix(mark)).collect::<Vec<_>>();
+                        let side = |mark| {
+                            block
+                                .lines()
+                                .filter_map(|line| line.strip_prefix(mark))
+                                .collect::<Vec<_>>()
+                        };
                         folder.edit(file, &side('-').join("\n"), &side('+').join("\n"));
                     }
                     (_, Some(file)) if paragraph.contains("Add ") => {
@@ -47,12 +57,23 @@ fn every_step_does_what_the_tutorial_says() {
 
 fn run(folder: &mut Scratch, step: &str) {
     let mut lines = step.lines();
-    let mut run = match lines.next().unwrap().split(' ').collect::<Vec<_>>().as_slice() {
+    let mut run = match lines
+        .next()
+        .unwrap()
+        .split(' ')
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         ["cd", name] => return folder.root.push(name),
         ["docsite", arguments @ ..] => folder.run(arguments),
         other => panic!("cannot run {other:?}"),
     };
-    assert_eq!(run.status != 0, step.contains("\nfailed: "), "{step}\n{}", run.output());
+    assert_eq!(
+        run.status != 0,
+        step.contains("\nfailed: "),
+        "{step}\n{}",
+        run.output()
+    );
     for part in lines.flat_map(|line| line.split('…')) {
         run = run.says(part.trim());
     }

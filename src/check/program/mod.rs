@@ -32,8 +32,13 @@ impl Owner {
     /// A struct of what `field` gives for each of its columns.
     pub fn bundle(&self, field: impl Fn(ColumnId) -> ExprKind) -> Expr {
         let fields = self.record.fields.iter().zip(self.first_column..);
-        let parts = fields.map(|(known, column)| Expr::new(field(column), known.ty.clone(), Span::default()));
-        Expr::new(ExprKind::Compose(parts.collect()), Type::Record(self.record.clone()), Span::default())
+        let parts = fields
+            .map(|(known, column)| Expr::new(field(column), known.ty.clone(), Span::default()));
+        Expr::new(
+            ExprKind::Compose(parts.collect()),
+            Type::Record(self.record.clone()),
+            Span::default(),
+        )
     }
 }
 
@@ -52,9 +57,16 @@ pub struct Builder {
 
 impl Builder {
     pub fn state_of(&self, declaration: &Declaration) -> Option<Checked<Expr>> {
-        let owner = self.owners.iter().find(|owner| Arc::ptr_eq(&owner.declaration.item, &declaration.item));
+        let owner = self
+            .owners
+            .iter()
+            .find(|owner| Arc::ptr_eq(&owner.declaration.item, &declaration.item));
         let state = owner.map(|owner| Ok(owner.bundle(ExprKind::State)));
-        state.or_else(|| self.broken.contains(&declaration.key()).then_some(Err(Reported)))
+        state.or_else(|| {
+            self.broken
+                .contains(&declaration.key())
+                .then_some(Err(Reported))
+        })
     }
 }
 
@@ -68,7 +80,11 @@ pub struct Declared {
 impl Checker<'_> {
     fn procedure_named(&self, namespace: &str, name: &str) -> Option<Declaration> {
         let declaration = self.declared_in(namespace, Class::Callable, name)?;
-        matches!(declaration.item.kind, ItemKind::Function(ast::Function { result: None, .. })).then_some(declaration)
+        matches!(
+            declaration.item.kind,
+            ItemKind::Function(ast::Function { result: None, .. })
+        )
+        .then_some(declaration)
     }
 
     /// The program of a namespace, if it has a `main`.
@@ -100,12 +116,19 @@ impl Checker<'_> {
                 .find(belongs)
                 .is_some_and(|first| first.key() == declaration.key());
             if is_first && self.spaces(namespace).all(|(.., space)| !space.incomplete) {
-                let message = format!("`{}` is part of a program, but `{namespace}` has no `void main()`", name.text);
-                return self.fail(Diagnostic::error(name.span, message).hint("`main` is one step of the program"));
+                let message = format!(
+                    "`{}` is part of a program, but `{namespace}` has no `void main()`",
+                    name.text
+                );
+                return self.fail(
+                    Diagnostic::error(name.span, message).hint("`main` is one step of the program"),
+                );
             }
             return Err(Reported);
         };
-        if matches!(declaration.item.kind, ItemKind::Widgets(_)) && self.is_first_of_its_name(declaration) {
+        if matches!(declaration.item.kind, ItemKind::Widgets(_))
+            && self.is_first_of_its_name(declaration)
+        {
             self.live_version(&*declared?)?;
         }
         Ok(())
@@ -117,19 +140,26 @@ impl Checker<'_> {
         let members = self.members(&main.home);
         for member in &members {
             if let ItemKind::State(state) = &member.item.kind
-                && self.as_constant(|checker| checker.declare_state(member, state)).is_err()
+                && self
+                    .as_constant(|checker| checker.declare_state(member, state))
+                    .is_err()
             {
                 self.program.broken.push(member.key());
                 self.frame.known.broken = true;
             }
         }
-        if let Some(start) =
-            self.procedure_named(&main.home.namespace, "start").filter(|start| start.home.layer == main.home.layer)
+        if let Some(start) = self
+            .procedure_named(&main.home.namespace, "start")
+            .filter(|start| start.home.layer == main.home.layer)
         {
             self.program.program.start = self.entry_steps(&start);
         }
         self.program.program.main = self.entry_steps(main);
-        let Builder { mut program, owners, .. } = self.program.clone();
+        let Builder {
+            mut program,
+            owners,
+            ..
+        } = self.program.clone();
         // A procedure that nothing calls may still hold a mistake.
         for member in &members {
             let is_plain = matches!(&member.item.kind, ItemKind::Function(syntax) if syntax.result.is_none() && syntax.parameters.is_empty());
@@ -144,11 +174,16 @@ impl Checker<'_> {
         if program.facts.broken {
             return Err(Reported);
         }
-        Ok(Arc::new(Declared { program: Arc::new(program), owners, home: main.home.clone() }))
+        Ok(Arc::new(Declared {
+            program: Arc::new(program),
+            owners,
+            home: main.home.clone(),
+        }))
     }
 
     fn entry_steps(&mut self, procedure: &Declaration) -> Vec<Step> {
-        let (steps, inlined) = self.collect_steps(|checker| checker.inline(procedure, &[], procedure.item.name.span));
+        let (steps, inlined) =
+            self.collect_steps(|checker| checker.inline(procedure, &[], procedure.item.name.span));
         self.frame.known.broken |= inlined.is_err();
         steps
     }

@@ -13,15 +13,27 @@ use crate::syntax::ast::{self, Argument, ItemKind, Name, Pattern, StmtKind, Type
 const MOST_CALLS: usize = 2000;
 
 impl Checker<'_> {
-    pub(super) fn inline(&mut self, procedure: &Declaration, arguments: &[Argument], span: Span) -> Checked<()> {
-        let (name, ItemKind::Function(syntax)) = (&procedure.item.name, &procedure.item.kind) else {
+    pub(super) fn inline(
+        &mut self,
+        procedure: &Declaration,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<()> {
+        let (name, ItemKind::Function(syntax)) = (&procedure.item.name, &procedure.item.kind)
+        else {
             return Err(Reported);
         };
         if *procedure.home.namespace != *self.program.program.name {
-            return self.error(span, format!("`{}` is a procedure of another program", name.text));
+            return self.error(
+                span,
+                format!("`{}` is a procedure of another program", name.text),
+            );
         }
         if let Some((_, parameter)) = syntax.template.first() {
-            return self.error(parameter.span, "a procedure cannot be a template: its state has one type");
+            return self.error(
+                parameter.span,
+                "a procedure cannot be a template: its state has one type",
+            );
         }
         self.require_no_cycle(procedure.key(), name, span)?;
         self.program.called.push(procedure.key());
@@ -33,19 +45,37 @@ impl Checker<'_> {
         }
         let mut frame = Frame::new(procedure.home.clone(), Context::Procedure);
         frame.instance = Some((procedure.key(), name.clone()));
-        let names: Vec<&str> = syntax.parameters.iter().map(|parameter| &*parameter.name.text).collect();
-        for (parameter, argument) in syntax.parameters.iter().zip(self.matched(&name.text, &names, arguments, span)?) {
+        let names: Vec<&str> = syntax
+            .parameters
+            .iter()
+            .map(|parameter| &*parameter.name.text)
+            .collect();
+        for (parameter, argument) in syntax
+            .parameters
+            .iter()
+            .zip(self.matched(&name.text, &names, arguments, span)?)
+        {
             if matches!(parameter.ty.kind, TypeKind::Function) {
                 let function = self.function_argument(&parameter.name.text, argument, false)?;
-                frame.declarations.push((parameter.name.text.clone(), 0, function));
+                frame
+                    .declarations
+                    .push((parameter.name.text.clone(), 0, function));
                 continue;
             }
-            let value =
-                self.initial_value(Some(&parameter.ty), &Pattern::Name(parameter.name.clone()), Some(argument), span)?;
-            frame.bind(&parameter.name, Binding::Fixed(self.held(&parameter.name.text, value)?, "a parameter"));
+            let value = self.initial_value(
+                Some(&parameter.ty),
+                &Pattern::Name(parameter.name.clone()),
+                Some(argument),
+                span,
+            )?;
+            frame.bind(
+                &parameter.name,
+                Binding::Fixed(self.held(&parameter.name.text, value)?, "a parameter"),
+            );
         }
-        let (_, frame) =
-            self.deeper(span, |checker| Ok(checker.within(frame, |checker| checker.procedure_block(&syntax.body))))?;
+        let (_, frame) = self.deeper(span, |checker| {
+            Ok(checker.within(frame, |checker| checker.procedure_block(&syntax.body)))
+        })?;
         self.frame.known.absorb(&frame.known);
         self.frame.known.files.insert(procedure.file());
         Ok(())
@@ -62,26 +92,47 @@ impl Checker<'_> {
     fn procedure_statement(&mut self, statement: &ast::Stmt) -> Checked<()> {
         let span = statement.span;
         match &statement.kind {
-            StmtKind::Declare { ty, pattern, value, mutable } => {
+            StmtKind::Declare {
+                ty,
+                pattern,
+                value,
+                mutable,
+            } => {
                 // A declared type is welcome on what is in effect a `let`.
                 if *mutable && ty.is_none() {
-                    let error = Diagnostic::error(span, "a procedure has no `var`: what changes is state");
-                    self.report(error.hint("use `let`, add a field to the state, or move the work into a function"));
+                    let error =
+                        Diagnostic::error(span, "a procedure has no `var`: what changes is state");
+                    self.report(error.hint(
+                        "use `let`, add a field to the state, or move the work into a function",
+                    ));
                 }
                 let value = self.initial_value(ty.as_ref(), pattern, value.as_ref(), span);
                 let name = pattern.names().first().map_or("", |name| &name.text);
                 let value = value.and_then(|value| self.held(name, value));
                 let is_var = *mutable && ty.is_none();
                 self.bind_pattern(pattern, value, |_, _, part| {
-                    Ok(if is_var { Binding::Broken } else { Binding::Fixed(part, "a `let`") })
+                    Ok(if is_var {
+                        Binding::Broken
+                    } else {
+                        Binding::Fixed(part, "a `let`")
+                    })
                 })
             }
-            StmtKind::Assign { target, operator, value } => {
+            StmtKind::Assign {
+                target,
+                operator,
+                value,
+            } => {
                 let (places, value) = self.assignment(target, *operator, value)?;
                 self.assign_state(places, value, span)
             }
             StmtKind::If { arms, otherwise } => self.procedure_branches(arms, otherwise),
-            StmtKind::For { name, from, to, body } => self.procedure_loop(name, from, to, body),
+            StmtKind::For {
+                name,
+                from,
+                to,
+                body,
+            } => self.procedure_loop(name, from, to, body),
             StmtKind::Block(inner) => {
                 self.procedure_block(inner);
                 Ok(())
@@ -89,7 +140,10 @@ impl Checker<'_> {
             StmtKind::Call(call) => {
                 if let ast::ExprKind::Call(path, arguments) = &call.kind
                     && let Some(callee) = self.declaration(Class::Callable, &path.names)
-                    && matches!(callee.item.kind, ItemKind::Function(ast::Function { result: None, .. }))
+                    && matches!(
+                        callee.item.kind,
+                        ItemKind::Function(ast::Function { result: None, .. })
+                    )
                 {
                     return self.inline(&callee, arguments, span);
                 }
@@ -97,7 +151,8 @@ impl Checker<'_> {
                 self.unused_result(span)
             }
             StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => {
-                let error = Diagnostic::error(span, "a procedure has no `return`, `break` or `continue`");
+                let error =
+                    Diagnostic::error(span, "a procedure has no `return`, `break` or `continue`");
                 self.fail(error.hint("put the statements that may be skipped in an `if`"))
             }
             StmtKind::Expect(_) | StmtKind::Item(_) | StmtKind::Broken => self.unreadable(),
@@ -117,20 +172,34 @@ impl Checker<'_> {
     }
 
     /// Adds a step that stores the value in a new column, and gives that column.
-    pub(in crate::check) fn snapshot(&mut self, name: &str, value: Expr, collection: Option<CollectionId>) -> Expr {
+    pub(in crate::check) fn snapshot(
+        &mut self,
+        name: &str,
+        value: Expr,
+        collection: Option<CollectionId>,
+    ) -> Expr {
         let span = value.span;
         let column = self.scratch(name, value, collection);
         self.program.program.state(column).at(span)
     }
 
     fn scratch(&mut self, name: &str, value: Expr, collection: Option<CollectionId>) -> ColumnId {
-        self.store(Column { scratch: true, ..Column::new(name, value.ty.clone(), collection) }, value)
+        self.store(
+            Column {
+                scratch: true,
+                ..Column::new(name, value.ty.clone(), collection)
+            },
+            value,
+        )
     }
 
     pub(super) fn store(&mut self, column: Column, value: Expr) -> ColumnId {
         let collection = column.collection;
         let column = self.program.program.add_column(column);
-        self.add_step(collection, vec![Stmt::Assign(self.program.program.state(column), value)]);
+        self.add_step(
+            collection,
+            vec![Stmt::Assign(self.program.program.state(column), value)],
+        );
         column
     }
 
@@ -144,21 +213,37 @@ impl Checker<'_> {
         columns_assigned(&places, &mut targets);
         let columns = &self.program.program.columns;
         let full_name = |column: &Column| format!("`{}.{}`", column.owner, column.name);
-        let (first, collection) = (full_name(&columns[targets[0]]), columns[targets[0]].collection);
-        if let Some(host) = targets.iter().map(|target| &columns[*target]).find(|column| column.host) {
+        let (first, collection) = (
+            full_name(&columns[targets[0]]),
+            columns[targets[0]].collection,
+        );
+        if let Some(host) = targets
+            .iter()
+            .map(|target| &columns[*target])
+            .find(|column| column.host)
+        {
             let error = Diagnostic::error(
                 places.span,
-                format!("{} is a `host` field, so the program cannot assign it", full_name(host)),
+                format!(
+                    "{} is a `host` field, so the program cannot assign it",
+                    full_name(host)
+                ),
             );
             return self.fail(error.hint("only a proof or a live page's control sets it"));
         }
-        if let Some(other) =
-            targets.iter().map(|target| &columns[*target]).find(|column| column.collection != collection)
+        if let Some(other) = targets
+            .iter()
+            .map(|target| &columns[*target])
+            .find(|column| column.collection != collection)
         {
-            let message =
-                format!("{first} and {} have different rows, so one statement cannot assign both", full_name(other));
-            return self
-                .fail(Diagnostic::error(places.span, message).hint("bind the value with `let`, and assign each"));
+            let message = format!(
+                "{first} and {} have different rows, so one statement cannot assign both",
+                full_name(other)
+            );
+            return self.fail(
+                Diagnostic::error(places.span, message)
+                    .hint("bind the value with `let`, and assign each"),
+            );
         }
         if collection.is_some() {
             self.collection_of(&[&places, &value], span)?;
@@ -182,13 +267,24 @@ impl Checker<'_> {
             let original = &program.columns[column];
             let copy = Column {
                 scratch: true,
-                ..Column::new(&format!("next_{}", original.name), original.ty.clone(), collection)
+                ..Column::new(
+                    &format!("next_{}", original.name),
+                    original.ty.clone(),
+                    collection,
+                )
             };
             copies.insert(column, program.add_column(copy));
         }
-        let transfer = |to: ColumnId, from: ColumnId| Stmt::Assign(program.state(to), program.state(from));
-        let before: Vec<Stmt> = copies.iter().map(|(column, copy)| transfer(*copy, *column)).collect();
-        let after: Vec<Stmt> = copies.iter().map(|(column, copy)| transfer(*column, *copy)).collect();
+        let transfer =
+            |to: ColumnId, from: ColumnId| Stmt::Assign(program.state(to), program.state(from));
+        let before: Vec<Stmt> = copies
+            .iter()
+            .map(|(column, copy)| transfer(*copy, *column))
+            .collect();
+        let after: Vec<Stmt> = copies
+            .iter()
+            .map(|(column, copy)| transfer(*column, *copy))
+            .collect();
         for statement in &mut statements {
             statement.rewrite(&mut |expr| {
                 if let ExprKind::State(column) = &mut expr.kind {
@@ -202,30 +298,61 @@ impl Checker<'_> {
         }
     }
 
-    fn procedure_branches(&mut self, arms: &[(ast::Expr, Vec<ast::Stmt>)], otherwise: &[ast::Stmt]) -> Checked<()> {
+    fn procedure_branches(
+        &mut self,
+        arms: &[(ast::Expr, Vec<ast::Stmt>)],
+        otherwise: &[ast::Stmt],
+    ) -> Checked<()> {
         let Some(((condition, then), rest)) = arms.split_first() else {
             self.procedure_block(otherwise);
             return Ok(());
         };
-        let condition = self.single_condition(condition).map(|condition| self.scratch("condition", condition, None));
+        let condition = self
+            .single_condition(condition)
+            .map(|condition| self.scratch("condition", condition, None));
         let (then, ()) = self.collect_steps(|checker| checker.procedure_block(then));
-        let (otherwise, checked) = self.collect_steps(|checker| checker.procedure_branches(rest, otherwise));
-        self.program.steps.push(Step::If(condition?, then, otherwise));
+        let (otherwise, checked) =
+            self.collect_steps(|checker| checker.procedure_branches(rest, otherwise));
+        self.program
+            .steps
+            .push(Step::If(condition?, then, otherwise));
         checked
     }
 
-    fn procedure_loop(&mut self, name: &Name, from: &ast::Expr, to: &ast::Expr, body: &[ast::Stmt]) -> Checked<()> {
+    fn procedure_loop(
+        &mut self,
+        name: &Name,
+        from: &ast::Expr,
+        to: &ast::Expr,
+        body: &[ast::Stmt],
+    ) -> Checked<()> {
         let bounds = self.bounds(from, to);
-        let [from, to] = bounds.clone().unwrap_or([Expr::zero(&Type::Integer), Expr::zero(&Type::Integer)]);
-        let turns = from.as_number().zip(to.as_number()).map(|(from, to)| (to - from).max(0.0) as usize);
-        let (counter, end) = (self.scratch(&name.text, from, None), self.scratch("end", to, None));
+        let [from, to] = bounds
+            .clone()
+            .unwrap_or([Expr::zero(&Type::Integer), Expr::zero(&Type::Integer)]);
+        let turns = from
+            .as_number()
+            .zip(to.as_number())
+            .map(|(from, to)| (to - from).max(0.0) as usize);
+        let (counter, end) = (
+            self.scratch(&name.text, from, None),
+            self.scratch("end", to, None),
+        );
         let (body, ()) = self.collect_steps(|checker| {
             checker.scoped(|checker| {
-                checker.frame.bind(name, Binding::Fixed(checker.program.program.state(counter), "a loop's counter"));
+                checker.frame.bind(
+                    name,
+                    Binding::Fixed(checker.program.program.state(counter), "a loop's counter"),
+                );
                 checker.procedure_block(body);
             });
         });
-        self.program.steps.push(Step::For { counter, end, turns, body });
+        self.program.steps.push(Step::For {
+            counter,
+            end,
+            turns,
+            body,
+        });
         bounds.map(drop)
     }
 }

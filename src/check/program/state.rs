@@ -9,13 +9,22 @@ use crate::syntax::ast::{self, Argument, Row, State, StateShape, TypeKind};
 use crate::units::Dimension;
 
 impl Checker<'_> {
-    pub(super) fn declare_state(&mut self, declaration: &Declaration, state: &State) -> Checked<()> {
+    pub(super) fn declare_state(
+        &mut self,
+        declaration: &Declaration,
+        state: &State,
+    ) -> Checked<()> {
         let name = &declaration.item.name;
         let (ty, shape, rows) = match &state.shape {
             StateShape::Singleton(fields) => (self.record(declaration, fields)?, None, Vec::new()),
             StateShape::Collection { ty, options, rows } => {
-                let (TypeKind::Table(element) | TypeKind::Lattice(element, _)) = &ty.kind else { return Err(Reported) };
-                let (element, shape) = (self.row_type(element), self.shape(ty, options, rows, name.span));
+                let (TypeKind::Table(element) | TypeKind::Lattice(element, _)) = &ty.kind else {
+                    return Err(Reported);
+                };
+                let (element, shape) = (
+                    self.row_type(element),
+                    self.shape(ty, options, rows, name.span),
+                );
                 let element = element?;
                 let rows = self.each(rows, |checker, row| {
                     let value = checker.struct_value(&element, &row.fields, row.span)?;
@@ -24,13 +33,21 @@ impl Checker<'_> {
                 (element, Some(shape?), rows?)
             }
         };
-        let Type::Record(record) = &ty else { return Err(Reported) };
-        for value in rows.iter().chain([&Expr::constant(ty.clone(), ty.default(), name.span)]) {
+        let Type::Record(record) = &ty else {
+            return Err(Reported);
+        };
+        for value in rows
+            .iter()
+            .chain([&Expr::constant(ty.clone(), ty.default(), name.span)])
+        {
             self.require_normal(value.as_constant().unwrap_or_default(), value.span);
         }
         let program = &mut self.program.program;
         let collection = shape.map(|shape| {
-            program.collections.push(Collection { name: name.text.clone(), shape });
+            program.collections.push(Collection {
+                name: name.text.clone(),
+                shape,
+            });
             program.collections.len() - 1
         });
         let first_column = program.columns.len();
@@ -40,7 +57,12 @@ impl Checker<'_> {
                 owner: name.text.clone(),
                 host: field.host || state.host,
                 default: Numbers(part(&record.default.0).into()),
-                listed: Numbers(rows.iter().filter_map(Expr::as_constant).flat_map(part).collect()),
+                listed: Numbers(
+                    rows.iter()
+                        .filter_map(Expr::as_constant)
+                        .flat_map(part)
+                        .collect(),
+                ),
                 ..Column::new(&field.name, field.ty.clone(), collection)
             });
         }
@@ -57,13 +79,22 @@ impl Checker<'_> {
         match self.ty(element)? {
             Type::Record(record) if record.name.is_some() => Ok(Type::Record(record)),
             other => {
-                let error = Diagnostic::error(element.span, format!("a collection's rows are structs, not `{other}`"));
+                let error = Diagnostic::error(
+                    element.span,
+                    format!("a collection's rows are structs, not `{other}`"),
+                );
                 self.fail(error.hint(format!("declare one: `struct item {{ {other} value; }};`")))
             }
         }
     }
 
-    fn shape(&mut self, ty: &ast::Type, options: &[Argument], rows: &[Row], span: Span) -> Checked<Shape> {
+    fn shape(
+        &mut self,
+        ty: &ast::Type,
+        options: &[Argument],
+        rows: &[Row],
+        span: Span,
+    ) -> Checked<Shape> {
         let (shape, capacity) = match &ty.kind {
             TypeKind::Lattice(_, dimensions) => self.lattice_shape(dimensions, options, span)?,
             _ => {
@@ -75,9 +106,10 @@ impl Checker<'_> {
             }
         };
         match capacity.and_then(|capacity| Some((capacity, rows.get(capacity)?))) {
-            Some((capacity, extra)) => {
-                self.error(extra.span, format!("there is room for only {}", counted(capacity, "row")))
-            }
+            Some((capacity, extra)) => self.error(
+                extra.span,
+                format!("there is room for only {}", counted(capacity, "row")),
+            ),
             None => Ok(shape),
         }
     }
@@ -117,12 +149,21 @@ impl Checker<'_> {
         });
         let size = size.transpose()?;
         Ok((
-            Shape::Lattice { dimensions, spacing: Numbers(length), periodic, size },
+            Shape::Lattice {
+                dimensions,
+                spacing: Numbers(length),
+                periodic,
+                size,
+            },
             size.map(|size| size.iter().product()),
         ))
     }
 
-    pub(in crate::check) fn lattice_size(&mut self, size: &ast::Expr, dimensions: usize) -> Checked<Expr> {
+    pub(in crate::check) fn lattice_size(
+        &mut self,
+        size: &ast::Expr,
+        dimensions: usize,
+    ) -> Checked<Expr> {
         let size = self.operand(size)?;
         let ty = if dimensions == 1 && size.ty().is_scalar() {
             Type::Integer

@@ -86,15 +86,18 @@ struct Pending<'e> {
 impl Checker<'_> {
     pub(super) fn widgets(&mut self, written: &[&ast::Expr]) -> Checked<Vec<LiveWidget>> {
         let mut pending = Vec::new();
-        let widgets = self
-            .each(written.iter().enumerate(), |checker, (index, widget)| checker.widget(index, widget, &mut pending));
+        let widgets = self.each(written.iter().enumerate(), |checker, (index, widget)| {
+            checker.widget(index, widget, &mut pending)
+        });
         let fields = self.each(&pending, |checker, field| {
             let value = checker.fitted(field, &pending)?;
             checker.placed(field, value)
         });
         let (mut widgets, fields) = (widgets?, fields?);
         for (pending, field) in pending.iter().zip(fields) {
-            widgets[pending.widget].fields.insert(pending.field.0.trim_end_matches('?').into(), field);
+            widgets[pending.widget]
+                .fields
+                .insert(pending.field.0.trim_end_matches('?').into(), field);
         }
         self.each(widgets.iter().zip(written), |checker, (widget, written)| {
             checker.require_consistent(widget, written.span)
@@ -109,46 +112,82 @@ impl Checker<'_> {
         pending: &mut Vec<Pending<'e>>,
     ) -> Checked<LiveWidget> {
         let ast::ExprKind::Call(path, arguments) = &written.kind else {
-            return self.error(written.span, "a widget is written `lusine.KIND { { field = value, … } }`");
+            return self.error(
+                written.span,
+                "a widget is written `lusine.KIND { { field = value, … } }`",
+            );
         };
         let name = path.text();
-        let Some((kind, own_fields)) = KINDS.iter().find(|(kind, _)| name.strip_prefix("lusine.") == Some(kind)) else {
-            let known: Vec<String> = KINDS.iter().map(|(kind, _)| format!("lusine.{kind}")).collect();
+        let Some((kind, own_fields)) = KINDS
+            .iter()
+            .find(|(kind, _)| name.strip_prefix("lusine.") == Some(kind))
+        else {
+            let known: Vec<String> = KINDS
+                .iter()
+                .map(|(kind, _)| format!("lusine.{kind}"))
+                .collect();
             let error = Diagnostic::error(path.span, format!("there is no widget named `{name}`"));
             let error = error.suggest(&name, known.iter().map(String::as_str));
-            return self.fail(error.hint(format!("the kinds are {}", listed(KINDS.iter().map(|(kind, _)| *kind)))));
+            return self.fail(error.hint(format!(
+                "the kinds are {}",
+                listed(KINDS.iter().map(|(kind, _)| *kind))
+            )));
         };
-        let fields: Vec<Field> =
-            [("panel?", Text, Once), ("label?", Text, Once)].iter().chain(*own_fields).copied().collect();
-        let names: Vec<&str> = fields.iter().map(|field| field.0.trim_end_matches('?')).collect();
+        let fields: Vec<Field> = [("panel?", Text, Once), ("label?", Text, Once)]
+            .iter()
+            .chain(*own_fields)
+            .copied()
+            .collect();
+        let names: Vec<&str> = fields
+            .iter()
+            .map(|field| field.0.trim_end_matches('?'))
+            .collect();
         let given = self.partly_matched(&name, &names, arguments)?;
         let mut widget = LiveWidget {
             kind: (*kind).into(),
             steps: (*kind == "series").then_some(DEFAULT_SERIES_STEPS),
             ..Default::default()
         };
-        self.each(fields.iter().zip(&names).zip(given), |checker, ((field, own_name), given)| {
-            match (given, field.1) {
-                (None, _) if field.0.ends_with('?') => {}
-                (None, _) => return checker.error(path.span, format!("`{name}` needs its `{own_name}`")),
-                (Some(value), Text) => {
-                    _ = widget.text.insert((*own_name).into(), checker.text(value, &format!("`{own_name}`"))?)
+        self.each(
+            fields.iter().zip(&names).zip(given),
+            |checker, ((field, own_name), given)| {
+                match (given, field.1) {
+                    (None, _) if field.0.ends_with('?') => {}
+                    (None, _) => {
+                        return checker.error(path.span, format!("`{name}` needs its `{own_name}`"));
+                    }
+                    (Some(value), Text) => {
+                        _ = widget.text.insert(
+                            (*own_name).into(),
+                            checker.text(value, &format!("`{own_name}`"))?,
+                        )
+                    }
+                    (Some(value), Steps) => {
+                        widget.steps =
+                            Some(checker.size(value, "a series", MOST_SERIES_STEPS)? as u32)
+                    }
+                    (Some(value), role) => {
+                        let (steps, operand) =
+                            checker.collect_steps(|checker| checker.operand(value));
+                        let named = |key: &str| widget.text.get(key).cloned().unwrap_or_default();
+                        let group = match role {
+                            Axis(axis) => Some((axis, named("chart"))),
+                            Point | Length => Some(("scene", named("scene"))),
+                            Number | Bound => Some(("slider", index.to_string())),
+                            _ => None,
+                        };
+                        pending.push(Pending {
+                            widget: index,
+                            field: *field,
+                            operand: operand?,
+                            steps,
+                            group,
+                        });
+                    }
                 }
-                (Some(value), Steps) => widget.steps = Some(checker.size(value, "a series", MOST_SERIES_STEPS)? as u32),
-                (Some(value), role) => {
-                    let (steps, operand) = checker.collect_steps(|checker| checker.operand(value));
-                    let named = |key: &str| widget.text.get(key).cloned().unwrap_or_default();
-                    let group = match role {
-                        Axis(axis) => Some((axis, named("chart"))),
-                        Point | Length => Some(("scene", named("scene"))),
-                        Number | Bound => Some(("slider", index.to_string())),
-                        _ => None,
-                    };
-                    pending.push(Pending { widget: index, field: *field, operand: operand?, steps, group });
-                }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(widget)
     }
 
@@ -158,14 +197,34 @@ impl Checker<'_> {
         let peers = || all.iter().filter(|other| other.group == pending.group);
         let shared = || {
             // What the page sets cannot be converted, so it decides the type.
-            let set = peers().find(|other| other.field.2 == Set).map(|other| other.operand.ty().element());
-            let common = common_type(peers().map(|other| (other.operand.ty().element(), other.operand.is_bare_zero())));
-            set.or(common).filter(|ty| ty.is_numeric()).cloned().unwrap_or_else(Type::plain)
+            let set = peers()
+                .find(|other| other.field.2 == Set)
+                .map(|other| other.operand.ty().element());
+            let common = common_type(
+                peers().map(|other| (other.operand.ty().element(), other.operand.is_bare_zero())),
+            );
+            set.or(common)
+                .filter(|ty| ty.is_numeric())
+                .cloned()
+                .unwrap_or_else(Type::plain)
         };
         let floats = || Type::Float(shared().unit());
-        let dimensions = |ty: &Type| if matches!(ty, Type::Vector(_, 3)) { 3 } else { 2 };
+        let dimensions = |ty: &Type| {
+            if matches!(ty, Type::Vector(_, 3)) {
+                3
+            } else {
+                2
+            }
+        };
         let wanted = match role {
-            Shown if matches!(own, Type::Bool | Type::Integer | Type::Float(_) | Type::Vector(..)) => own.clone(),
+            Shown
+                if matches!(
+                    own,
+                    Type::Bool | Type::Integer | Type::Float(_) | Type::Vector(..)
+                ) =>
+            {
+                own.clone()
+            }
             Shown => {
                 return self.error(
                     pending.operand.value.span,
@@ -174,7 +233,9 @@ impl Checker<'_> {
             }
             Axis(_) | Length => floats(),
             Point => {
-                let first = peers().find(|other| other.field.1 == Point).map_or(own, |other| other.operand.ty());
+                let first = peers()
+                    .find(|other| other.field.1 == Point)
+                    .map_or(own, |other| other.operand.ty());
                 Type::vector(floats(), dimensions(first))
             }
             Direction => Type::vector(Type::Float(own.unit()), dimensions(own)),
@@ -189,19 +250,35 @@ impl Checker<'_> {
             _ => format!("`{name}`"),
         };
         let value = self.coerce(pending.operand.clone(), &wanted, &place)?;
-        if usage == Rows { Ok(value) } else { self.require_single(value, &format!("`{name}`")) }
+        if usage == Rows {
+            Ok(value)
+        } else {
+            self.require_single(value, &format!("`{name}`"))
+        }
     }
 
     /// Finds the value in the state, or adds a column for it.
     fn placed(&mut self, pending: &Pending, mut value: Expr) -> Checked<LiveField> {
         let (usage, ty, span) = (pending.field.2, value.ty.clone(), value.span);
-        let field = |(column, offset)| LiveField { column, offset, ty: ty.clone(), sampled: usage == Sampled };
-        let stored = stored_at(&value).filter(|(column, _)| !self.program.program.columns[*column].scratch);
+        let field = |(column, offset)| LiveField {
+            column,
+            offset,
+            ty: ty.clone(),
+            sampled: usage == Sampled,
+        };
+        let stored =
+            stored_at(&value).filter(|(column, _)| !self.program.program.columns[*column].scratch);
         if usage == Set {
-            let Some(place) = stored.filter(|(column, _)| self.program.program.columns[*column].host) else {
-                let error = Diagnostic::error(span, "a control sets a singleton's `host` field, or a component of one");
-                return self
-                    .fail(error.hint("mark the field `host`, or the whole singleton: `host struct { … } settings;`"));
+            let Some(place) =
+                stored.filter(|(column, _)| self.program.program.columns[*column].host)
+            else {
+                let error = Diagnostic::error(
+                    span,
+                    "a control sets a singleton's `host` field, or a component of one",
+                );
+                return self.fail(error.hint(
+                    "mark the field `host`, or the whole singleton: `host struct { … } settings;`",
+                ));
             };
             return Ok(field(place));
         }
@@ -209,8 +286,11 @@ impl Checker<'_> {
             return Ok(field(place));
         }
         let collection = self.collection_of(&[&value], span)?;
-        let mut column =
-            Column::new(&format!("shown_{}", pending.field.0.trim_end_matches('?')), ty.clone(), collection);
+        let mut column = Column::new(
+            &format!("shown_{}", pending.field.0.trim_end_matches('?')),
+            ty.clone(),
+            collection,
+        );
         if let Some(numbers) = value.as_constant() {
             self.require_normal(numbers, span);
             column.default = Numbers(numbers.into());
@@ -223,14 +303,22 @@ impl Checker<'_> {
         });
         self.frame.known.broken |= crate::ir::Access::of(&steps).facts.broken;
         let program = &mut self.program.program;
-        if usage == Sampled { &mut program.main } else { &mut program.show }.extend(steps);
+        if usage == Sampled {
+            &mut program.main
+        } else {
+            &mut program.show
+        }
+        .extend(steps);
         Ok(field((column, 0)))
     }
 
     /// The rules that span a widget's fields.
     fn require_consistent(&mut self, widget: &LiveWidget, span: Span) -> Checked<()> {
         let columns = &self.program.program.columns;
-        let mut collections = widget.fields.values().filter_map(|field| columns[field.column].collection);
+        let mut collections = widget
+            .fields
+            .values()
+            .filter_map(|field| columns[field.column].collection);
         if let Some(first) = collections.next()
             && let Some(second) = collections.find(|other| *other != first)
         {
@@ -238,15 +326,27 @@ impl Checker<'_> {
         }
         let constant = |name: &str| {
             let column = &columns[widget.fields.get(name)?.column];
-            let is_computed =
-                |steps: &[Step]| crate::ir::Access::of(steps).writes.contains(&widget.fields[name].column);
-            (column.owner.is_empty() && !is_computed(&self.program.program.show)).then(|| column.default.0[0])
+            let is_computed = |steps: &[Step]| {
+                crate::ir::Access::of(steps)
+                    .writes
+                    .contains(&widget.fields[name].column)
+            };
+            (column.owner.is_empty() && !is_computed(&self.program.program.show))
+                .then(|| column.default.0[0])
         };
         let entries = |name: &str| {
-            widget.text.get(name).map(|list| list.split(',').filter(|entry| !entry.trim().is_empty()).count())
+            widget.text.get(name).map(|list| {
+                list.split(',')
+                    .filter(|entry| !entry.trim().is_empty())
+                    .count()
+            })
         };
         let problem = match widget.kind.as_str() {
-            "slider" if constant("low").zip(constant("high")).is_some_and(|(low, high)| low >= high) => {
+            "slider"
+                if constant("low")
+                    .zip(constant("high"))
+                    .is_some_and(|(low, high)| low >= high) =>
+            {
                 "`low` must be less than `high`"
             }
             "slider" if constant("step").is_some_and(|step| step <= 0.0) => {
@@ -255,7 +355,9 @@ impl Checker<'_> {
             "slider" if entries("key").is_some_and(|keys| keys != 2) => {
                 "a slider's `key` names two keys, down and up: \"PageDown, PageUp\""
             }
-            "choice" if entries("options") == Some(0) => "`options` lists the choices with commas: \"a, b, c\"",
+            "choice" if entries("options") == Some(0) => {
+                "`options` lists the choices with commas: \"a, b, c\""
+            }
             "scene" if constant("width").is_some_and(|width| width <= 0.0) => {
                 "a scene's `width` must be greater than zero"
             }

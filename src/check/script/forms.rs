@@ -5,24 +5,43 @@ use crate::check::coerce::as_floats;
 use crate::check::frame::Binding;
 use crate::check::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Axes, Expr, ExprKind, Generator, Instruction, Op, Reduction, Series, Source, Sweep, Type};
+use crate::ir::{
+    Axes, Expr, ExprKind, Generator, Instruction, Op, Reduction, Series, Source, Sweep, Type,
+};
 use crate::syntax::ast::{self, Argument, Pattern};
 
 /// Sets the random draws of cells outside any proof apart from a proof's own.
 const SHARED_STREAMS: u64 = 1 << 31;
 
 impl Checker<'_> {
-    pub(in crate::check) fn form(&mut self, name: &str, arguments: &[Argument], span: Span) -> Checked<Expr> {
+    pub(in crate::check) fn form(
+        &mut self,
+        name: &str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<Expr> {
         match name {
             "reference" => return self.reference(arguments, span),
             "rounded" => return self.rounded(arguments, span),
             _ => {}
         }
         self.unguarded(|checker| match name {
-            "linspace" => checker.generate(name, Generator::Linspace, ["from", "to"], arguments, span),
-            "logspace" => checker.generate(name, Generator::Logspace, ["from", "to"], arguments, span),
-            "uniform" => checker.generate(name, Generator::Uniform, ["low", "high"], arguments, span),
-            "normal" => checker.generate(name, Generator::Normal, ["mean", "deviation"], arguments, span),
+            "linspace" => {
+                checker.generate(name, Generator::Linspace, ["from", "to"], arguments, span)
+            }
+            "logspace" => {
+                checker.generate(name, Generator::Logspace, ["from", "to"], arguments, span)
+            }
+            "uniform" => {
+                checker.generate(name, Generator::Uniform, ["low", "high"], arguments, span)
+            }
+            "normal" => checker.generate(
+                name,
+                Generator::Normal,
+                ["mean", "deviation"],
+                arguments,
+                span,
+            ),
             "grid" => checker.grid(arguments, span),
             "run" => checker.run(arguments, span),
             "at" => checker.pick(arguments, span),
@@ -33,8 +52,13 @@ impl Checker<'_> {
             "order" => checker.series(name, Series::Order, &["error", "h"], arguments, span),
             "integral" => checker.series(name, Series::Integral, &["y", "x"], arguments, span),
             "period" => checker.series(name, Series::Period, &["y", "t"], arguments, span),
-            "print" | "plot" => checker.error(span, format!("`{name}` is a statement, and gives no value")),
-            _ => checker.error(span, format!("`{name}` is a mark: it stands only inside `plot(…)`")),
+            "print" | "plot" => {
+                checker.error(span, format!("`{name}` is a statement, and gives no value"))
+            }
+            _ => checker.error(
+                span,
+                format!("`{name}` is a mark: it stands only inside `plot(…)`"),
+            ),
         })
     }
 
@@ -43,10 +67,22 @@ impl Checker<'_> {
         let extra = self.axes(value).without(allowed);
         let (axis, hint) = match extra {
             Axes::NONE => return Ok(()),
-            Axes::STEPS => ("steps", "pick one with `last(x)` or `at(x, step = n)`, or reduce `over steps`"),
-            _ => ("cases", "pick one with `at(x, case = n)`, reduce `over cases`, or sweep: `[for (x in xs) …]`"),
+            Axes::STEPS => (
+                "steps",
+                "pick one with `last(x)` or `at(x, step = n)`, or reduce `over steps`",
+            ),
+            _ => (
+                "cases",
+                "pick one with `at(x, case = n)`, reduce `over cases`, or sweep: `[for (x in xs) …]`",
+            ),
         };
-        self.fail(Diagnostic::error(value.span, format!("{what} cannot vary over {axis}, but this does")).hint(hint))
+        self.fail(
+            Diagnostic::error(
+                value.span,
+                format!("{what} cannot vary over {axis}, but this does"),
+            )
+            .hint(hint),
+        )
     }
 
     /// Fails unless the value varies over cases and nothing else.
@@ -68,7 +104,10 @@ impl Checker<'_> {
 
     fn with_cases(&self, values: &[&Expr]) -> SlotInfo {
         let info = self.info(values);
-        SlotInfo { axes: info.axes.union(Axes::CASES), ..info }
+        SlotInfo {
+            axes: info.axes.union(Axes::CASES),
+            ..info
+        }
     }
 
     pub(in crate::check) fn list(&mut self, items: &[ast::Expr], span: Span) -> Checked<Expr> {
@@ -77,8 +116,13 @@ impl Checker<'_> {
         }
         let operands = self.unguarded(|checker| checker.each(items, Self::operand))?;
         let items = self.unify(operands, "the cases of a list")?;
-        self.each(&items, |checker, item| checker.require_axes(item, Axes::STEPS, "one case of a list"))?;
-        let (ty, info) = (items[0].ty.clone(), self.with_cases(&items.iter().collect::<Vec<_>>()));
+        self.each(&items, |checker, item| {
+            checker.require_axes(item, Axes::STEPS, "one case of a list")
+        })?;
+        let (ty, info) = (
+            items[0].ty.clone(),
+            self.with_cases(&items.iter().collect::<Vec<_>>()),
+        );
         Ok(self.bind(Source::List(items), ty, info, span))
     }
 
@@ -91,18 +135,32 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let list = self.unguarded(|checker| checker.expr(list))?;
         self.require_cases(&list, "what a sweep runs over")?;
-        let item = self.new_slot(SlotInfo { axes: Axes::NONE, ..self.info(&[&list]) });
+        let item = self.new_slot(SlotInfo {
+            axes: Axes::NONE,
+            ..self.info(&[&list])
+        });
         let outer = std::mem::take(&mut self.script.instructions);
         let value = self.scoped(|checker| {
             let case = Expr::new(ExprKind::Input(item), list.ty.clone(), list.span);
-            checker.bind_pattern(pattern, Ok(case), |_, _, part| Ok(Binding::Fixed(part, "a sweep's case")))?;
+            checker.bind_pattern(pattern, Ok(case), |_, _, part| {
+                Ok(Binding::Fixed(part, "a sweep's case"))
+            })?;
             checker.unguarded(|checker| checker.expr(body))
         });
         let body = std::mem::replace(&mut self.script.instructions, outer);
         let value = value?;
         self.require_axes(&value, Axes::STEPS, "a sweep's expression")?;
         let (result, ty) = (self.new_slot(self.with_cases(&[&value])), value.ty.clone());
-        self.script.instructions.push(Instruction::Sweep(Box::new(Sweep { list, item, body, value, result, span })));
+        self.script
+            .instructions
+            .push(Instruction::Sweep(Box::new(Sweep {
+                list,
+                item,
+                body,
+                value,
+                result,
+                span,
+            })));
         Ok(Expr::new(ExprKind::Input(result), ty, span))
     }
 
@@ -118,17 +176,32 @@ impl Checker<'_> {
         let bounds = self.each(&given[..2], |checker, bound| {
             let operand = checker.operand(bound)?;
             checker.require_numeric(&operand.value, &format!("`{name}`"))?;
-            checker.require_axes(&operand.value, Axes::NONE, &format!("an argument of `{name}`")).map(|()| operand)
+            checker
+                .require_axes(
+                    &operand.value,
+                    Axes::NONE,
+                    &format!("an argument of `{name}`"),
+                )
+                .map(|()| operand)
         });
         let count = self.single_integer(given[2], "the number of cases");
         let mut bounds = self.unify_elements(bounds?, &format!("the arguments of `{name}`"))?;
         let (second, first) = (as_floats(bounds.remove(1)), as_floats(bounds.remove(0)));
         let ty = self.common_shape(&[&first, &second], &format!("`{name}`"), span)?;
-        let stream = self.script.draws + if self.script.shared.is_none() { SHARED_STREAMS } else { 0 };
+        let stream = self.script.draws
+            + if self.script.shared.is_none() {
+                SHARED_STREAMS
+            } else {
+                0
+            };
         self.script.draws += u64::from(matches!(generator, Generator::Uniform | Generator::Normal));
         let info = self.with_cases(&[&first, &second]);
         Ok(self.bind(
-            Source::Generate { generator, operands: Box::new([first, second, count?]), stream },
+            Source::Generate {
+                generator,
+                operands: Box::new([first, second, count?]),
+                stream,
+            },
             ty,
             info,
             span,
@@ -136,14 +209,21 @@ impl Checker<'_> {
     }
 
     fn grid(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
-        let values: Vec<Expr> =
-            self.positional("`grid`", arguments)?.into_iter().map(|operand| operand.value).collect();
+        let values: Vec<Expr> = self
+            .positional("`grid`", arguments)?
+            .into_iter()
+            .map(|operand| operand.value)
+            .collect();
         if values.len() < 2 {
             return self.error(span, "`grid` takes at least two lists of cases");
         }
-        self.each(&values, |checker, value| checker.require_cases(value, "an argument of `grid`"))?;
-        let (ty, info) =
-            (Type::tuple(values.iter().map(|value| value.ty.clone())), self.info(&values.iter().collect::<Vec<_>>()));
+        self.each(&values, |checker, value| {
+            checker.require_cases(value, "an argument of `grid`")
+        })?;
+        let (ty, info) = (
+            Type::tuple(values.iter().map(|value| value.ty.clone())),
+            self.info(&values.iter().collect::<Vec<_>>()),
+        );
         Ok(self.bind(Source::Grid(values), ty, info, span))
     }
 
@@ -165,7 +245,10 @@ impl Checker<'_> {
         let reached = self.script.references.unwrap_or_default();
         self.script.references = outer.map(|before| before + reached);
         if value.is_ok() && reached == 0 {
-            let error = Diagnostic::error(inner.span, "`reference` takes a call of a Trait law, or a `run`");
+            let error = Diagnostic::error(
+                inner.span,
+                "`reference` takes a call of a Trait law, or a `run`",
+            );
             return self.fail(error.hint("write the call itself inside it: `reference(law(x))`"));
         }
         value
@@ -179,30 +262,69 @@ impl Checker<'_> {
         over: Option<Axes>,
         span: Span,
     ) -> Checked<Expr> {
-        let axes = self.info(&[&value].into_iter().chain(&filter).collect::<Vec<_>>()).axes;
+        let axes = self
+            .info(&[&value].into_iter().chain(&filter).collect::<Vec<_>>())
+            .axes;
         if let Some(over) = over.filter(|over| !axes.covers(*over)) {
-            return self
-                .error(value.span, format!("this does not vary over {}", if over.steps { "steps" } else { "cases" }));
+            return self.error(
+                value.span,
+                format!(
+                    "this does not vary over {}",
+                    if over.steps { "steps" } else { "cases" }
+                ),
+            );
         }
         if axes == Axes::NONE && !value.ty.is_scalar() {
-            let error = Diagnostic::error(value.span, "a reduction works over cases and steps, and this has neither");
-            return self
-                .fail(error.hint("it does not combine components: for those, use `length`, `dot` or a function"));
+            let error = Diagnostic::error(
+                value.span,
+                "a reduction works over cases and steps, and this has neither",
+            );
+            return self.fail(error.hint(
+                "it does not combine components: for those, use `length`, `dot` or a function",
+            ));
         }
         let over = over.unwrap_or(axes);
-        let ty = if reduction == Reduction::Count { Type::Integer } else { value.ty.clone() };
-        let info = SlotInfo { axes: axes.without(over), ..self.info(&[&value]) };
-        Ok(self.bind(Source::Reduce { reduction, value, filter, over }, ty, info, span))
+        let ty = if reduction == Reduction::Count {
+            Type::Integer
+        } else {
+            value.ty.clone()
+        };
+        let info = SlotInfo {
+            axes: axes.without(over),
+            ..self.info(&[&value])
+        };
+        Ok(self.bind(
+            Source::Reduce {
+                reduction,
+                value,
+                filter,
+                over,
+            },
+            ty,
+            info,
+            span,
+        ))
     }
 
     fn pick(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
         let given = self.partly_matched("at", &["x", "case", "step"], arguments)?;
-        let is_named = arguments.iter().filter(|argument| argument.name.is_none()).count() <= 1 && arguments.len() > 1;
+        let is_named = arguments
+            .iter()
+            .filter(|argument| argument.name.is_none())
+            .count()
+            <= 1
+            && arguments.len() > 1;
         let Some(value) = given[0].filter(|_| is_named) else {
-            return self.error(span, "`at` is written `at(x, case = 2)` or `at(x, step = 100)`");
+            return self.error(
+                span,
+                "`at` is written `at(x, case = 2)` or `at(x, step = 100)`",
+            );
         };
         let mut value = self.expr(value)?;
-        for (position, axis, name) in [(given[1], Axes::CASES, "case"), (given[2], Axes::STEPS, "step")] {
+        for (position, axis, name) in [
+            (given[1], Axes::CASES, "case"),
+            (given[2], Axes::STEPS, "step"),
+        ] {
             let Some(position) = position else { continue };
             let position = self.single_integer(position, &format!("`{name}`"))?;
             let (ty, info) = (value.ty.clone(), self.info(&[&value]));
@@ -210,9 +332,16 @@ impl Checker<'_> {
                 return self.error(value.span, format!("this does not vary over {name}s"));
             }
             value = self.bind(
-                Source::Pick { value, axis, position },
+                Source::Pick {
+                    value,
+                    axis,
+                    position,
+                },
                 ty,
-                SlotInfo { axes: info.axes.without(axis), ..info },
+                SlotInfo {
+                    axes: info.axes.without(axis),
+                    ..info
+                },
                 span,
             );
         }
@@ -230,10 +359,17 @@ impl Checker<'_> {
         let given = self.matched(name, names, arguments, span)?;
         let operands = self.each(given, Self::expr)?;
         let info = self.info(&operands.iter().collect::<Vec<_>>());
-        let along = if info.axes.steps { Axes::STEPS } else { Axes::CASES };
+        let along = if info.axes.steps {
+            Axes::STEPS
+        } else {
+            Axes::CASES
+        };
         for (position, operand) in operands.iter().enumerate() {
-            let may_be_shaped = position == 0 && matches!(function, Series::Slope | Series::Integral);
-            if operands.len() == 2 && !(operand.ty.is_numeric() && (operand.ty.is_scalar() || may_be_shaped)) {
+            let may_be_shaped =
+                position == 0 && matches!(function, Series::Slope | Series::Integral);
+            if operands.len() == 2
+                && !(operand.ty.is_numeric() && (operand.ty.is_scalar() || may_be_shaped))
+            {
                 let error = Diagnostic::error(
                     operand.span,
                     format!("`{name}` takes a number here, but this is `{}`", operand.ty),
@@ -241,8 +377,15 @@ impl Checker<'_> {
                 return self.fail(error.hint("pick a component, or take a `length`"));
             }
             if position + 1 == operands.len() && !self.axes(operand).covers(along) {
-                let axis = if info.axes.steps { "steps" } else { "steps or cases" };
-                return self.error(operand.span, format!("`{name}` works along {axis}, and this has none"));
+                let axis = if info.axes.steps {
+                    "steps"
+                } else {
+                    "steps or cases"
+                };
+                return self.error(
+                    operand.span,
+                    format!("`{name}` works along {axis}, and this has none"),
+                );
             }
         }
         let (y, x) = (&operands[0].ty, &operands[operands.len() - 1].ty);
@@ -253,7 +396,20 @@ impl Checker<'_> {
             Series::Order => Type::plain(),
             Series::Period => Type::Float(x.unit()),
         };
-        let axes = if function == Series::Previous { info.axes } else { info.axes.without(along) };
-        Ok(self.bind(Source::Series { function, operands, along }, ty, SlotInfo { axes, ..info }, span))
+        let axes = if function == Series::Previous {
+            info.axes
+        } else {
+            info.axes.without(along)
+        };
+        Ok(self.bind(
+            Source::Series {
+                function,
+                operands,
+                along,
+            },
+            ty,
+            SlotInfo { axes, ..info },
+            span,
+        ))
     }
 }

@@ -15,7 +15,9 @@ use super::frame::{Binding, Context, Frame};
 use super::library::{Declaration, Home};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::ir::{Axes, Executor, Expr, ExprKind, Instruction, Kernel, Shows, Slot, Source, Statement, Type};
+use crate::ir::{
+    Axes, Executor, Expr, ExprKind, Instruction, Kernel, Shows, Slot, Source, Statement, Type,
+};
 use crate::syntax::ast::{self, Pattern, StmtKind};
 
 /// The built-in functions that only a proof has.
@@ -80,10 +82,25 @@ pub struct Builder {
 
 impl Checker<'_> {
     /// Checks a page's `proof` cells and quotations. `law` is the namespace and the file of the page's law.
-    pub fn proofs(&mut self, cells: &[ProofCell], headings: &[Span], law: Option<(Arc<str>, FileId)>) -> CheckedPage {
+    pub fn proofs(
+        &mut self,
+        cells: &[ProofCell],
+        headings: &[Span],
+        law: Option<(Arc<str>, FileId)>,
+    ) -> CheckedPage {
         let (namespace, law) = law.unzip();
-        let home = Home { layer: 0, namespace: namespace.unwrap_or_else(|| " ".into()), in_proof: Some(Home::PROOF) };
-        let mut shared = (Frame::new(home, Context::Proof), Builder { law, ..Builder::default() });
+        let home = Home {
+            layer: 0,
+            namespace: namespace.unwrap_or_else(|| " ".into()),
+            in_proof: Some(Home::PROOF),
+        };
+        let mut shared = (
+            Frame::new(home, Context::Proof),
+            Builder {
+                law,
+                ..Builder::default()
+            },
+        );
         let mut proofs: Vec<Option<(Frame, Builder)>> = headings.iter().map(|_| None).collect();
         for cell in cells {
             let (frame, script) = match cell.proof {
@@ -91,13 +108,20 @@ impl Checker<'_> {
                     let (frame, script) = shared.clone();
                     (
                         frame,
-                        Builder { shared: Some(script.instructions.len()), draws: 0, has_expectation: false, ..script },
+                        Builder {
+                            shared: Some(script.instructions.len()),
+                            draws: 0,
+                            has_expectation: false,
+                            ..script
+                        },
                     )
                 }),
                 None => &mut shared,
             };
             std::mem::swap(&mut self.script, script);
-            *frame = self.within(std::mem::take(frame), |checker| checker.cell(cell)).1;
+            *frame = self
+                .within(std::mem::take(frame), |checker| checker.cell(cell))
+                .1;
             std::mem::swap(&mut self.script, script);
         }
         let proofs = proofs
@@ -108,12 +132,26 @@ impl Checker<'_> {
         let notes = needed(shared.1.instructions, |_, instruction| {
             Some(true).filter(|_| matches!(instruction, Instruction::Output(_)))
         });
-        CheckedPage { proofs, notes: if shared.0.known.broken { Err(Reported) } else { Ok(notes) } }
+        CheckedPage {
+            proofs,
+            notes: if shared.0.known.broken {
+                Err(Reported)
+            } else {
+                Ok(notes)
+            },
+        }
     }
 
-    fn finish_proof(&mut self, (frame, script): (Frame, Builder), heading: Span) -> Checked<Script> {
+    fn finish_proof(
+        &mut self,
+        (frame, script): (Frame, Builder),
+        heading: Span,
+    ) -> Checked<Script> {
         if !script.has_expectation && !frame.incomplete {
-            let error = Diagnostic::error(heading, "this proof has no `expect`, so it could never fail");
+            let error = Diagnostic::error(
+                heading,
+                "this proof has no `expect`, so it could never fail",
+            );
             return self.fail(
                 error.hint("add a `proof` cell that states the claim: `expect measured == expected within 1%;`"),
             );
@@ -129,26 +167,43 @@ impl Checker<'_> {
             return self.fail(error.hint("compare something that a call or a `run` of the law gives: a tolerance, a `where` and `reference` do not count"));
         }
         let own_from = script.shared.unwrap_or_default();
-        Ok(needed(script.instructions, |position, instruction| match instruction {
-            _ if position >= own_from => Some(true),
-            Instruction::Output(_) => Some(false),
-            _ => None,
-        }))
+        Ok(needed(
+            script.instructions,
+            |position, instruction| match instruction {
+                _ if position >= own_from => Some(true),
+                Instruction::Output(_) => Some(false),
+                _ => None,
+            },
+        ))
     }
 
     fn cell(&mut self, cell: &ProofCell) {
         self.script.cell = (cell.text.into(), cell.span.start);
         match &cell.code {
-            ProofCode::Quote(quoted) => match quoted.as_ref().ok_or(Reported).and_then(|quoted| self.expr(quoted)) {
+            ProofCode::Quote(quoted) => match quoted
+                .as_ref()
+                .ok_or(Reported)
+                .and_then(|quoted| self.expr(quoted))
+            {
                 Ok(value) => self.output(cell.span, Shows::Quote(value)),
                 Err(Reported) => self.frame.known.broken = true,
             },
             ProofCode::Statements(statements) => {
                 for statement in statements {
                     if let StmtKind::Item(item) = &statement.kind {
-                        let home = Home { in_proof: Some(item.name.span.start), ..self.frame.home.clone() };
-                        let declaration = Declaration { item: item.clone(), home };
-                        self.frame.declarations.push((item.name.text.clone(), cell.span.start, declaration));
+                        let home = Home {
+                            in_proof: Some(item.name.span.start),
+                            ..self.frame.home.clone()
+                        };
+                        let declaration = Declaration {
+                            item: item.clone(),
+                            home,
+                        };
+                        self.frame.declarations.push((
+                            item.name.text.clone(),
+                            cell.span.start,
+                            declaration,
+                        ));
                     }
                 }
                 self.proof_block(statements);
@@ -165,16 +220,31 @@ impl Checker<'_> {
     fn proof_statement(&mut self, statement: &ast::Stmt) -> Checked<()> {
         let span = statement.span;
         match &statement.kind {
-            StmtKind::Declare { mutable, ty, pattern, value } => {
-                let value =
-                    self.initial_value(ty.as_ref(), pattern, value.as_ref(), span).map(|value| self.computed(value));
+            StmtKind::Declare {
+                mutable,
+                ty,
+                pattern,
+                value,
+            } => {
+                let value = self
+                    .initial_value(ty.as_ref(), pattern, value.as_ref(), span)
+                    .map(|value| self.computed(value));
                 self.bind_pattern(pattern, value, |_, _, part| {
-                    Ok(if *mutable { Binding::Variable(part) } else { Binding::Fixed(part, "a `let`") })
+                    Ok(if *mutable {
+                        Binding::Variable(part)
+                    } else {
+                        Binding::Fixed(part, "a `let`")
+                    })
                 })
             }
-            StmtKind::Assign { target, operator, value } => {
+            StmtKind::Assign {
+                target,
+                operator,
+                value,
+            } => {
                 let Some(name) = target.as_name() else {
-                    let error = Diagnostic::error(target.span, "a proof assigns only whole variables");
+                    let error =
+                        Diagnostic::error(target.span, "a proof assigns only whole variables");
                     return self.fail(error.hint("build the value in a function of the cell"));
                 };
                 let (_, value) = self.assignment(target, *operator, value)?;
@@ -182,7 +252,12 @@ impl Checker<'_> {
                 self.frame.rebind(&name.text, value);
                 Ok(())
             }
-            StmtKind::For { name, from, to, body } => self.written_out(name, from, to, body),
+            StmtKind::For {
+                name,
+                from,
+                to,
+                body,
+            } => self.written_out(name, from, to, body),
             StmtKind::Block(inner) => {
                 self.scoped(|checker| checker.proof_block(inner));
                 Ok(())
@@ -190,55 +265,90 @@ impl Checker<'_> {
             StmtKind::Expect(expect) => self.expectation(expect, span),
             StmtKind::Call(call) => self.show(call, span),
             StmtKind::Item(item) => {
-                let mut same_name = self
-                    .frame
-                    .declarations
-                    .iter()
-                    .filter(|(name, from, _)| *name == item.name.text && *from == self.script.cell.1);
-                let declaration = same_name.next().map(|(.., first)| first.clone()).ok_or(Reported)?;
+                let mut same_name = self.frame.declarations.iter().filter(|(name, from, _)| {
+                    *name == item.name.text && *from == self.script.cell.1
+                });
+                let declaration = same_name
+                    .next()
+                    .map(|(.., first)| first.clone())
+                    .ok_or(Reported)?;
                 if !Arc::ptr_eq(&declaration.item, item) {
-                    return self.error(item.name.span, format!("`{}` is declared twice in this cell", item.name.text));
+                    return self.error(
+                        item.name.span,
+                        format!("`{}` is declared twice in this cell", item.name.text),
+                    );
                 }
                 self.item(&declaration);
                 Ok(())
             }
             StmtKind::If { .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => {
-                let error = Diagnostic::error(span, "a proof does not branch, because each case could go its own way");
-                self.fail(error.hint("use `c ? a : b` or `where`, or declare a function in the cell"))
+                let error = Diagnostic::error(
+                    span,
+                    "a proof does not branch, because each case could go its own way",
+                );
+                self.fail(
+                    error.hint("use `c ? a : b` or `where`, or declare a function in the cell"),
+                )
             }
             StmtKind::Broken => self.unreadable(),
         }
     }
 
-    fn written_out(&mut self, name: &ast::Name, from: &ast::Expr, to: &ast::Expr, body: &[ast::Stmt]) -> Checked<()> {
-        let [from, to] = [from, to].map(|bound| self.constant_as(bound, &Type::Integer, "in a proof, a loop's bound"));
+    fn written_out(
+        &mut self,
+        name: &ast::Name,
+        from: &ast::Expr,
+        to: &ast::Expr,
+        body: &[ast::Stmt],
+    ) -> Checked<()> {
+        let [from, to] = [from, to]
+            .map(|bound| self.constant_as(bound, &Type::Integer, "in a proof, a loop's bound"));
         for turn in from?[0] as i32..to?[0] as i32 {
             self.script.turns += 1;
             if self.script.turns > MOST_TURNS {
                 let error = Diagnostic::error(
                     name.span,
-                    format!("a proof's loops take more than {MOST_TURNS} turns, which is the limit"),
+                    format!(
+                        "a proof's loops take more than {MOST_TURNS} turns, which is the limit"
+                    ),
                 );
-                return self.halt(error.hint("use `run` for many steps of a law, or loop inside a function"));
+                return self.halt(
+                    error.hint("use `run` for many steps of a law, or loop inside a function"),
+                );
             }
             self.scoped(|checker| {
                 let counter = Expr::constant(Type::Integer, [f64::from(turn)], name.span);
-                checker.bind_pattern(&Pattern::Name(name.clone()), Ok(counter), |_, _, value| {
-                    Ok(Binding::Fixed(value, "a loop's counter"))
-                })?;
+                checker.bind_pattern(
+                    &Pattern::Name(name.clone()),
+                    Ok(counter),
+                    |_, _, value| Ok(Binding::Fixed(value, "a loop's counter")),
+                )?;
                 checker.proof_block(body);
-                if checker.frame.known.broken { Err(Reported) } else { Ok(()) }
+                if checker.frame.known.broken {
+                    Err(Reported)
+                } else {
+                    Ok(())
+                }
             })?;
         }
         Ok(())
     }
 
     fn info(&self, values: &[&Expr]) -> SlotInfo {
-        let slots = values.iter().flat_map(|value| value.inputs()).map(|slot| self.script.slots[slot]);
-        slots.fold(SlotInfo { axes: Axes::NONE, from_law: false }, |all, slot| SlotInfo {
-            axes: all.axes.union(slot.axes),
-            from_law: all.from_law || slot.from_law,
-        })
+        let slots = values
+            .iter()
+            .flat_map(|value| value.inputs())
+            .map(|slot| self.script.slots[slot]);
+        slots.fold(
+            SlotInfo {
+                axes: Axes::NONE,
+                from_law: false,
+            },
+            |all, slot| SlotInfo {
+                axes: all.axes.union(slot.axes),
+                from_law: all.from_law || slot.from_law,
+            },
+        )
     }
 
     fn axes(&self, value: &Expr) -> Axes {
@@ -252,7 +362,9 @@ impl Checker<'_> {
 
     fn bind(&mut self, source: Source, ty: Type, info: SlotInfo, span: Span) -> Expr {
         let slot = self.new_slot(info);
-        self.script.instructions.push(Instruction::Bind(slot, source, span));
+        self.script
+            .instructions
+            .push(Instruction::Bind(slot, source, span));
         Expr::new(ExprKind::Input(slot), ty, span)
     }
 
@@ -266,7 +378,9 @@ impl Checker<'_> {
     }
 
     fn output(&mut self, span: Span, shows: Shows) {
-        self.script.instructions.push(Instruction::Output(Statement { span, shows }));
+        self.script
+            .instructions
+            .push(Instruction::Output(Statement { span, shows }));
     }
 
     /// Checks code of which every element is needed, whatever conditions stand around it.
@@ -282,11 +396,16 @@ impl Checker<'_> {
 }
 
 /// Keeps the instructions that `decided` wants, and those that it leaves open if something kept reads them.
-fn needed(instructions: Vec<Instruction>, decided: impl Fn(usize, &Instruction) -> Option<bool>) -> Script {
+fn needed(
+    instructions: Vec<Instruction>,
+    decided: impl Fn(usize, &Instruction) -> Option<bool>,
+) -> Script {
     let mut read = BTreeSet::new();
     let mut kept = Vec::new();
     for (position, instruction) in instructions.into_iter().enumerate().rev() {
-        if decided(position, &instruction).unwrap_or_else(|| read.range(instruction.outputs()).next().is_some()) {
+        if decided(position, &instruction)
+            .unwrap_or_else(|| read.range(instruction.outputs()).next().is_some())
+        {
             instruction.add_inputs(&mut read);
             kept.push(instruction);
         }
@@ -309,25 +428,34 @@ impl Script {
     }
 
     pub fn uses_adapter(&self) -> bool {
-        self.all_instructions().any(|instruction| match instruction {
-            Instruction::Run(run) => run.executor == Executor::Adapter,
-            Instruction::Bind(_, Source::Call(call), _) => call.executor == Executor::Adapter,
-            _ => false,
-        })
+        self.all_instructions()
+            .any(|instruction| match instruction {
+                Instruction::Run(run) => run.executor == Executor::Adapter,
+                Instruction::Bind(_, Source::Call(call), _) => call.executor == Executor::Adapter,
+                _ => false,
+            })
     }
 
     pub fn calls_wgsl(&self) -> bool {
-        self.all_instructions().any(|instruction| match instruction {
-            Instruction::Bind(_, Source::Call(call), _) => !matches!(call.kernel, Kernel::Trait(_)),
-            _ => false,
-        })
+        self.all_instructions()
+            .any(|instruction| match instruction {
+                Instruction::Bind(_, Source::Call(call), _) => {
+                    !matches!(call.kernel, Kernel::Trait(_))
+                }
+                _ => false,
+            })
     }
 
     /// Only what its expectations need.
     pub fn claims(&self) -> Self {
-        needed(self.instructions.clone(), |_, instruction| match instruction {
-            Instruction::Output(statement) => Some(matches!(statement.shows, Shows::Expectation(_))),
-            _ => None,
-        })
+        needed(
+            self.instructions.clone(),
+            |_, instruction| match instruction {
+                Instruction::Output(statement) => {
+                    Some(matches!(statement.shows, Shows::Expectation(_)))
+                }
+                _ => None,
+            },
+        )
     }
 }

@@ -7,19 +7,34 @@ use crate::check::library::Class;
 use crate::check::program::{Declared, Owner};
 use crate::check::{Checked, Checker, Reported, listed};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Type};
+use crate::ir::{
+    Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Type,
+};
 use crate::syntax::ast::{self, Argument, Name, Path};
 
 impl Checker<'_> {
     pub(super) fn run(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
         let usage = "`run` is written `run(program, steps = 100, state.field = value, …)`";
-        let Some((Argument { name: None, value: ast::Expr { kind: ast::ExprKind::Path(name), .. } }, options)) =
-            arguments.split_first()
+        let Some((
+            Argument {
+                name: None,
+                value:
+                    ast::Expr {
+                        kind: ast::ExprKind::Path(name),
+                        ..
+                    },
+            },
+            options,
+        )) = arguments.split_first()
         else {
             return self.error(span, usage);
         };
         let declared = self.program_to_run(name)?;
-        let (steps, every, program) = (Expr::bool(false), Expr::integer(1), declared.program.clone());
+        let (steps, every, program) = (
+            Expr::bool(false),
+            Expr::integer(1),
+            declared.program.clone(),
+        );
         let mut run = Run {
             program,
             executor: Executor::Adapter,
@@ -32,7 +47,9 @@ impl Checker<'_> {
         };
         let mut seen = Vec::new();
         self.each(options, |checker, option| {
-            let Some(path) = &option.name else { return checker.error(option.value.span, usage) };
+            let Some(path) = &option.name else {
+                return checker.error(option.value.span, usage);
+            };
             if seen.contains(&path.text()) {
                 return checker.error(path.span, format!("`{}` is given twice", path.text()));
             }
@@ -41,22 +58,36 @@ impl Checker<'_> {
         })?;
         if !seen.iter().any(|name| name == "steps") {
             return self.fail(
-                Diagnostic::error(span, "this `run` does not say how many steps to take").hint("add `steps = 100`"),
+                Diagnostic::error(span, "this `run` does not say how many steps to take")
+                    .hint("add `steps = 100`"),
             );
         }
         run.executor = self.executor();
-        let reaches_law = self.script.law.is_some_and(|law| declared.program.facts.files.contains(&law));
+        let reaches_law = self
+            .script
+            .law
+            .is_some_and(|law| declared.program.facts.files.contains(&law));
         let settings: Vec<&Expr> = run.settings.iter().map(|(_, value)| value).collect();
-        let from_law = run.executor == Executor::Adapter && (reaches_law || self.info(&settings).from_law);
-        run.first_slot = self.new_slot(SlotInfo { axes: Axes::STEPS, from_law });
+        let from_law =
+            run.executor == Executor::Adapter && (reaches_law || self.info(&settings).from_law);
+        run.first_slot = self.new_slot(SlotInfo {
+            axes: Axes::STEPS,
+            from_law,
+        });
         for column in &declared.program.columns {
             self.new_slot(SlotInfo {
-                axes: if column.collection.is_some() { Axes::BOTH } else { Axes::STEPS },
+                axes: if column.collection.is_some() {
+                    Axes::BOTH
+                } else {
+                    Axes::STEPS
+                },
                 from_law,
             });
         }
         let result = recording(&run, &declared.owners);
-        self.script.instructions.push(Instruction::Run(Box::new(run)));
+        self.script
+            .instructions
+            .push(Instruction::Run(Box::new(run)));
         Ok(result)
     }
 
@@ -70,47 +101,88 @@ impl Checker<'_> {
         {
             return Err(Reported);
         }
-        let programs = self.visible().filter(|(.., space)| space.get(Class::Callable, "main").is_some());
+        let programs = self
+            .visible()
+            .filter(|(.., space)| space.get(Class::Callable, "main").is_some());
         let known: Vec<&str> = programs.map(|(_, name, _)| &**name).collect();
-        let error = Diagnostic::error(path.span, format!("there is no program named `{name}`")).suggest(&name, known);
+        let error = Diagnostic::error(path.span, format!("there is no program named `{name}`"))
+            .suggest(&name, known);
         self.fail(error.hint(
             "a program is a namespace with a `void main()`: on this page, on its live page or in a `.trait` file",
         ))
     }
 
-    fn run_option(&mut self, run: &mut Run, declared: &Declared, path: &Path, value: &ast::Expr) -> Checked<()> {
+    fn run_option(
+        &mut self,
+        run: &mut Run,
+        declared: &Declared,
+        path: &Path,
+        value: &ast::Expr,
+    ) -> Checked<()> {
         let first = &path.names[0];
-        let owner = declared.owners.iter().find(|owner| *owner.name() == first.text);
+        let owner = declared
+            .owners
+            .iter()
+            .find(|owner| *owner.name() == first.text);
         match (&path.names[..], &*first.text, owner) {
             ([_], "steps", _) => run.steps = self.single_integer(value, "`steps`")?,
             ([_], "every", _) => run.every = self.single_integer(value, "`every`")?,
             ([_, field], _, Some(owner)) => self.run_setting(run, owner, field, value)?,
             (_, name, Some(_)) => {
-                return self
-                    .error(path.span, format!("a `run` sets one whole field at a time: `{name}.field = value`"));
+                return self.error(
+                    path.span,
+                    format!("a `run` sets one whole field at a time: `{name}.field = value`"),
+                );
             }
             (_, name, None) => {
                 let known = || declared.owners.iter().map(|owner| &**owner.name());
-                let error =
-                    Diagnostic::error(first.span, format!("`{}` has no state named `{name}`", declared.program.name));
+                let error = Diagnostic::error(
+                    first.span,
+                    format!("`{}` has no state named `{name}`", declared.program.name),
+                );
                 let error = error.suggest(name, known().chain(["steps", "every"]));
-                return self
-                    .fail(error.maybe_hint(known().next().map(|_| format!("its state is {}", listed(known())))));
+                return self.fail(
+                    error.maybe_hint(
+                        known()
+                            .next()
+                            .map(|_| format!("its state is {}", listed(known()))),
+                    ),
+                );
             }
         }
         Ok(())
     }
 
-    fn run_setting(&mut self, run: &mut Run, owner: &Owner, field: &Name, value: &ast::Expr) -> Checked<()> {
+    fn run_setting(
+        &mut self,
+        run: &mut Run,
+        owner: &Owner,
+        field: &Name,
+        value: &ast::Expr,
+    ) -> Checked<()> {
         let name = format!("`{}.{}`", owner.name(), field.text);
-        let is_size = &*field.text == "size" && owner.record.fields.iter().all(|known| known.name != field.text);
+        let is_size = &*field.text == "size"
+            && owner
+                .record
+                .fields
+                .iter()
+                .all(|known| known.name != field.text);
         if let Some(collection) = owner.collection.filter(|_| is_size) {
             let dimensions = match run.program.collections[collection].shape {
-                Shape::Lattice { dimensions, size: None, .. } => dimensions,
+                Shape::Lattice {
+                    dimensions,
+                    size: None,
+                    ..
+                } => dimensions,
                 Shape::Table { capacity: None } => 1,
                 _ => {
-                    return self
-                        .error(field.span, format!("`{}` declares its size, so a `run` cannot set it", owner.name()));
+                    return self.error(
+                        field.span,
+                        format!(
+                            "`{}` declares its size, so a `run` cannot set it",
+                            owner.name()
+                        ),
+                    );
                 }
             };
             let size = self.lattice_size(value, dimensions)?;
@@ -122,7 +194,11 @@ impl Checker<'_> {
         let value = self.expr_as(value, &owner.record.fields[index].ty, &name)?;
         match owner.collection {
             Some(_) => self.require_axes(&value, Axes::CASES, &name)?,
-            None => self.require_axes(&value, Axes::NONE, &format!("{name} is a singleton's field, so it"))?,
+            None => self.require_axes(
+                &value,
+                Axes::NONE,
+                &format!("{name} is a singleton's field, so it"),
+            )?,
         }
         run.settings.push((owner.first_column + index, value));
         Ok(())
@@ -131,12 +207,36 @@ impl Checker<'_> {
 
 /// A struct of the state's recorded fields, and `step`.
 fn recording(run: &Run, owners: &[Owner]) -> Expr {
-    let states =
-        owners.iter().map(|owner| (owner.name().clone(), owner.bundle(|column| ExprKind::Input(run.slot_of(column)))));
-    let step = ("step".into(), Expr::new(ExprKind::Input(run.first_slot), Type::Integer, run.span));
-    let field = |(name, part): (Arc<str>, Expr)| (RecordField { name, ty: part.ty.clone(), host: false }, part);
+    let states = owners.iter().map(|owner| {
+        (
+            owner.name().clone(),
+            owner.bundle(|column| ExprKind::Input(run.slot_of(column))),
+        )
+    });
+    let step = (
+        "step".into(),
+        Expr::new(ExprKind::Input(run.first_slot), Type::Integer, run.span),
+    );
+    let field = |(name, part): (Arc<str>, Expr)| {
+        (
+            RecordField {
+                name,
+                ty: part.ty.clone(),
+                host: false,
+            },
+            part,
+        )
+    };
     let (fields, parts): (Vec<RecordField>, Vec<Expr>) = states.chain([step]).map(field).unzip();
     let default = Numbers(parts.iter().flat_map(|part| part.ty.default()).collect());
     let name = Some(format!("run({})", run.program.name).into());
-    Expr::new(ExprKind::Compose(parts), Type::Record(Arc::new(Record { name, fields, default })), run.span)
+    Expr::new(
+        ExprKind::Compose(parts),
+        Type::Record(Arc::new(Record {
+            name,
+            fields,
+            default,
+        })),
+        run.span,
+    )
 }

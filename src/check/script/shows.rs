@@ -12,31 +12,61 @@ impl Checker<'_> {
         self.script.has_expectation = true;
         if self.script.shared.is_none() {
             let error = Diagnostic::error(span, "this `expect` stands outside any proof");
-            return self.fail(error.hint("put it under a heading that starts with `Curve:`, `Invariant:` or `Limit:`"));
+            return self.fail(error.hint(
+                "put it under a heading that starts with `Curve:`, `Invariant:` or `Limit:`",
+            ));
         }
         let sides = self.compared(&expect.claim);
-        let filter = expect.filter.as_ref().map(|filter| self.condition(filter)).transpose();
+        let filter = expect
+            .filter
+            .as_ref()
+            .map(|filter| self.condition(filter))
+            .transpose();
         let (left, relation, right) = sides?;
-        let mut claim = Claim { left, relation, right, tolerance: None, scale: None, filter: filter? };
+        let mut claim = Claim {
+            left,
+            relation,
+            right,
+            tolerance: None,
+            scale: None,
+            filter: filter?,
+        };
         if let Some(tolerance) = &expect.tolerance {
             self.tolerate(&mut claim, tolerance)?;
         }
         let sides = self.info(&[&claim.left, &claim.right]);
         self.script.tests_law |= sides.from_law;
-        if let Some(filter) = claim.filter.as_ref().filter(|filter| !sides.axes.covers(self.axes(filter))) {
-            let axis = if self.axes(filter).without(sides.axes).cases { "cases" } else { "steps" };
+        if let Some(filter) = claim
+            .filter
+            .as_ref()
+            .filter(|filter| !sides.axes.covers(self.axes(filter)))
+        {
+            let axis = if self.axes(filter).without(sides.axes).cases {
+                "cases"
+            } else {
+                "steps"
+            };
             let error = Diagnostic::error(
                 filter.span,
                 format!("this condition varies over {axis}, but what is expected does not"),
             );
-            return self.fail(error.hint("to filter a reduction, use parentheses: `expect (sum(x) where c) == y;`"));
+            return self.fail(
+                error.hint(
+                    "to filter a reduction, use parentheses: `expect (sum(x) where c) == y;`",
+                ),
+            );
         }
         self.output(span, Shows::Expectation(Box::new(claim)));
         Ok(())
     }
 
     fn compared(&mut self, claim: &ast::Expr) -> Checked<(Expr, Relation, Expr)> {
-        if let ExprKind::Binary { operator, left, right, .. } = &claim.kind
+        if let ExprKind::Binary {
+            operator,
+            left,
+            right,
+            ..
+        } = &claim.kind
             && operator.is_comparison()
         {
             let (left, right) = (self.operand(left), self.operand(right));
@@ -51,7 +81,11 @@ impl Checker<'_> {
             };
             return Ok((left, relation, right));
         }
-        Ok((self.expr_as(claim, &Type::Bool, "what is expected")?, Relation::Holds, Expr::bool(true)))
+        Ok((
+            self.expr_as(claim, &Type::Bool, "what is expected")?,
+            Relation::Holds,
+            Expr::bool(true),
+        ))
     }
 
     fn tolerate(&mut self, claim: &mut Claim, tolerance: &Tolerance) -> Checked<()> {
@@ -59,7 +93,8 @@ impl Checker<'_> {
             Type::Array(element, _) => element,
             other => other,
         };
-        if matches!(claim.relation, Relation::Holds | Relation::NotEqual) || !compared.is_numeric() {
+        if matches!(claim.relation, Relation::Holds | Relation::NotEqual) || !compared.is_numeric()
+        {
             let error = Diagnostic::error(
                 tolerance.amount.span,
                 "`within` needs one comparison of numbers, with `==`, `<`, `<=`, `>` or `>=`",
@@ -71,9 +106,15 @@ impl Checker<'_> {
             claim.tolerance = Some(self.expr_as(&tolerance.amount, &unit, "the tolerance")?);
             return Ok(());
         };
-        let amount = self.expr_as(&tolerance.amount, &Type::plain(), "a percentage or a number of roundings")?;
-        claim.tolerance =
-            Some(self.folded(amount.as_constant().is_some(), amount.with(Op::Multiply, Expr::float(share))));
+        let amount = self.expr_as(
+            &tolerance.amount,
+            &Type::plain(),
+            "a percentage or a number of roundings",
+        )?;
+        claim.tolerance = Some(self.folded(
+            amount.as_constant().is_some(),
+            amount.with(Op::Multiply, Expr::float(share)),
+        ));
         claim.scale = Some(match &tolerance.scale {
             Some(scale) => {
                 let scale = self.operand(scale)?;
@@ -87,7 +128,9 @@ impl Checker<'_> {
 
     /// A call that stands as a statement.
     pub(super) fn show(&mut self, call: &ast::Expr, span: Span) -> Checked<()> {
-        let ExprKind::Call(path, arguments) = &call.kind else { return Err(Reported) };
+        let ExprKind::Call(path, arguments) = &call.kind else {
+            return Err(Reported);
+        };
         let shows = match path.text().as_str() {
             "print" => self.print(arguments)?,
             "plot" => Shows::Plot(Box::new(self.plot(arguments, span)?)),
@@ -108,7 +151,10 @@ impl Checker<'_> {
             match (&value.kind, name) {
                 (ExprKind::Text(words), None) => text.push(words.clone()),
                 (ExprKind::Text(words), Some(name)) => text.push(format!("{name}: {words}")),
-                (_, name) => values.push((name.unwrap_or_else(|| checker.spelling(value)), checker.expr(value)?)),
+                (_, name) => values.push((
+                    name.unwrap_or_else(|| checker.spelling(value)),
+                    checker.expr(value)?,
+                )),
             }
             Ok(())
         })?;
@@ -117,9 +163,15 @@ impl Checker<'_> {
 
     /// The expression as it was written, on one line and without its `in`.
     fn spelling(&self, value: &ast::Expr) -> String {
-        let span = if let ExprKind::ShownIn(inner, _) = &value.kind { inner.span } else { value.span };
+        let span = if let ExprKind::ShownIn(inner, _) = &value.kind {
+            inner.span
+        } else {
+            value.span
+        };
         let (cell, start) = &self.script.cell;
-        let written = cell.get((span.start - start) as usize..(span.end - start) as usize).unwrap_or_default();
+        let written = cell
+            .get((span.start - start) as usize..(span.end - start) as usize)
+            .unwrap_or_default();
         written.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
@@ -137,27 +189,41 @@ impl Checker<'_> {
                 "x" => plot.labels[0] = checker.text(value, "an axis's label")?,
                 "y" => plot.labels[1] = checker.text(value, "an axis's label")?,
                 "caption" => plot.caption = checker.text(value, "a caption")?,
-                "equal" => plot.equal = checker.constant_as(value, &Type::Bool, "`equal`")?[0] != 0.0,
+                "equal" => {
+                    plot.equal = checker.constant_as(value, &Type::Bool, "`equal`")?[0] != 0.0
+                }
                 "log" => match checker.text(value, "`log`")?.as_str() {
-                    axes @ ("x" | "y" | "xy") => plot.log = [axes.contains('x'), axes.contains('y')],
+                    axes @ ("x" | "y" | "xy") => {
+                        plot.log = [axes.contains('x'), axes.contains('y')]
+                    }
                     _ => return checker.error(value.span, "`log` is \"x\", \"y\" or \"xy\""),
                 },
                 other => {
-                    let error = Diagnostic::error(name.span, format!("`plot` takes nothing named `{other}`"));
+                    let error = Diagnostic::error(
+                        name.span,
+                        format!("`plot` takes nothing named `{other}`"),
+                    );
                     let error = error.suggest(other, ["caption", "equal", "log"]);
-                    return checker.fail(error.hint("it takes marks, `x`, `y`, `log`, `equal` and `caption`"));
+                    return checker.fail(
+                        error.hint("it takes marks, `x`, `y`, `log`, `equal` and `caption`"),
+                    );
                 }
             }
             Ok(())
         })?;
         if plot.marks.is_empty() {
-            return self
-                .fail(Diagnostic::error(span, "this plot has nothing to draw").hint("add `line(x, y, \"label\")`"));
+            return self.fail(
+                Diagnostic::error(span, "this plot has nothing to draw")
+                    .hint("add `line(x, y, \"label\")`"),
+            );
         }
         for (axis, name) in ["x", "y"].into_iter().enumerate() {
             let along = operands.iter().map(|own| own[axis].clone()).collect();
             let along = self.unify(along, &format!("the marks' units along {name}"))?;
-            plot.marks.iter_mut().zip(along).for_each(|(mark, value)| mark.operands[axis] = value);
+            plot.marks
+                .iter_mut()
+                .zip(along)
+                .for_each(|(mark, value)| mark.operands[axis] = value);
         }
         Ok(plot)
     }
@@ -167,7 +233,9 @@ impl Checker<'_> {
             mark.span,
             "a mark is `line(x, y, \"label\")`, `points(x, y, \"label\")` or `heatmap(x, y, value)`",
         );
-        let ExprKind::Call(path, arguments) = &mark.kind else { return self.fail(not_a_mark) };
+        let ExprKind::Call(path, arguments) = &mark.kind else {
+            return self.fail(not_a_mark);
+        };
         let name = path.text();
         let (kind, third, numbers) = match name.as_str() {
             "line" => (MarkKind::Line, "label", 2),
@@ -184,13 +252,27 @@ impl Checker<'_> {
             if operand.ty().is_scalar() && operand.ty().is_numeric() {
                 return Ok(operand);
             }
-            let error = Diagnostic::error(value.span, format!("a plot draws numbers, but this is `{}`", operand.ty()));
+            let error = Diagnostic::error(
+                value.span,
+                format!("a plot draws numbers, but this is `{}`", operand.ty()),
+            );
             checker.fail(error.hint("pick a component, or take a `length`"))
         })?;
-        let values = operands.iter().map(|operand| operand.value.clone()).collect();
-        let mut mark = PlotMark { kind, operands: values, label: String::new(), case_label: None };
+        let values = operands
+            .iter()
+            .map(|operand| operand.value.clone())
+            .collect();
+        let mut mark = PlotMark {
+            kind,
+            operands: values,
+            label: String::new(),
+            case_label: None,
+        };
         match given[2].filter(|_| numbers == 2) {
-            Some(ast::Expr { kind: ExprKind::Text(label), .. }) => mark.label = label.clone(),
+            Some(ast::Expr {
+                kind: ExprKind::Text(label),
+                ..
+            }) => mark.label = label.clone(),
             Some(label) => {
                 let label = self.expr(label)?;
                 self.require_axes(&label, Axes::CASES, "a label")?;

@@ -16,7 +16,11 @@ const LONGEST_LINE_SHOWN: usize = 400;
 
 pub fn warnings(report: &Report) -> String {
     let mut printer = Printer::new(report);
-    for warning in report.findings().into_iter().filter(|finding| !finding.is_error()) {
+    for warning in report
+        .findings()
+        .into_iter()
+        .filter(|finding| !finding.is_error())
+    {
         printer.print(warning, None);
     }
     printer.text
@@ -26,10 +30,20 @@ pub fn problems(report: &Report) -> String {
     let mut printer = Printer::new(report);
     for (_, proof) in report.proofs() {
         for failure in &proof.failures {
-            printer.print(failure, Some(&format!("{} failed", terminal::one_line(&quoted(&proof_name(proof))))));
+            printer.print(
+                failure,
+                Some(&format!(
+                    "{} failed",
+                    terminal::one_line(&quoted(&proof_name(proof)))
+                )),
+            );
         }
     }
-    for error in report.findings().into_iter().filter(|finding| finding.is_error()) {
+    for error in report
+        .findings()
+        .into_iter()
+        .filter(|finding| finding.is_error())
+    {
         printer.print(error, None);
     }
     for mutant in report.survivors() {
@@ -55,14 +69,25 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(report: &'a Report) -> Self {
-        Self { report, files: SimpleFiles::new(), ids: HashMap::new(), text: String::new() }
+        Self {
+            report,
+            files: SimpleFiles::new(),
+            ids: HashMap::new(),
+            text: String::new(),
+        }
     }
 
     /// With a `headline`, the diagnostic's own message stands at its place in the source.
     fn print(&mut self, diagnostic: &Diagnostic, headline: Option<&str>) {
         let text = self.with_source(diagnostic, headline).unwrap_or_else(|| {
-            let severity = if diagnostic.is_error() { format!("{BAD}error{BAD:#}") } else { "warning".into() };
-            let headline = headline.map(|headline| format!("{headline}\n")).unwrap_or_default();
+            let severity = if diagnostic.is_error() {
+                format!("{BAD}error{BAD:#}")
+            } else {
+                "warning".into()
+            };
+            let headline = headline
+                .map(|headline| format!("{headline}\n"))
+                .unwrap_or_default();
             let body = printable(&(headline + &self.report.plain(diagnostic)));
             format!("{severity}: {}\n\n", body.replace('\n', "\n  = "))
         });
@@ -72,14 +97,32 @@ impl<'a> Printer<'a> {
     fn with_source(&mut self, diagnostic: &Diagnostic, headline: Option<&str>) -> Option<String> {
         let (file, range) = self.place(diagnostic.span?)?;
         let message = printable(&diagnostic.message);
-        let mut labels = vec![Label::primary(file, range).with_message(if headline.is_some() { &message } else { "" })];
+        let mut labels = vec![
+            Label::primary(file, range).with_message(if headline.is_some() {
+                &message
+            } else {
+                ""
+            }),
+        ];
         for (span, message) in &diagnostic.related {
             let (file, range) = self.place(*span)?;
             labels.push(Label::secondary(file, range).with_message(printable(message)));
         }
-        let shown = if diagnostic.is_error() { codespan::Diagnostic::error() } else { codespan::Diagnostic::warning() };
-        let shown = shown.with_message(headline.unwrap_or(&message)).with_labels(labels);
-        let shown = shown.with_notes(diagnostic.hints.iter().map(|hint| printable(hint)).collect());
+        let shown = if diagnostic.is_error() {
+            codespan::Diagnostic::error()
+        } else {
+            codespan::Diagnostic::warning()
+        };
+        let shown = shown
+            .with_message(headline.unwrap_or(&message))
+            .with_labels(labels);
+        let shown = shown.with_notes(
+            diagnostic
+                .hints
+                .iter()
+                .map(|hint| printable(hint))
+                .collect(),
+        );
         let mut out = Ansi::new(Vec::new());
         term::emit_to_write_style(&mut out, &Config::default(), &self.files, &shown).ok()?;
         String::from_utf8(out.into_inner()).ok()
@@ -93,15 +136,25 @@ impl<'a> Printer<'a> {
         let end = text.ceil_char_boundary(span.end as usize).max(start);
         let first = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let last = text[end..].find('\n').map_or(text.len(), |at| end + at);
-        if text.is_empty() || text[first..last].lines().any(|line| line.len() > LONGEST_LINE_SHOWN) {
+        if text.is_empty()
+            || text[first..last]
+                .lines()
+                .any(|line| line.len() > LONGEST_LINE_SHOWN)
+        {
             return None;
         }
-        let add = || self.files.add(terminal::one_line(&source.path), printable(text));
+        let add = || {
+            self.files
+                .add(terminal::one_line(&source.path), printable(text))
+        };
         Some((*self.ids.entry(span.file).or_insert_with(add), start..end))
     }
 }
 
 /// The text with no terminal escapes in it, and every other byte where it was.
 fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_control() && c != '\n' && c != '\t', "?")
+    text.replace(
+        |c: char| c.is_ascii_control() && c != '\n' && c != '\t',
+        "?",
+    )
 }

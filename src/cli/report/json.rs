@@ -85,10 +85,24 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let document = Document {
         format: 1,
         adapter: report.outcome.adapter.as_ref(),
-        diagnostics: report.findings().into_iter().map(|diagnostic| finding(sources, diagnostic)).collect(),
-        proofs: report.proofs().map(|(page, result)| proof(sources, page, result)).collect(),
-        mutants: report.survivors().iter().map(|survivor| mutant(sources, survivor)).collect(),
-        mutation: report.outcome.mutation.as_ref().map(|all| Mutation { tried: all.tried, excused: all.excused }),
+        diagnostics: report
+            .findings()
+            .into_iter()
+            .map(|diagnostic| finding(sources, diagnostic))
+            .collect(),
+        proofs: report
+            .proofs()
+            .map(|(page, result)| proof(sources, page, result))
+            .collect(),
+        mutants: report
+            .survivors()
+            .iter()
+            .map(|survivor| mutant(sources, survivor))
+            .collect(),
+        mutation: report.outcome.mutation.as_ref().map(|all| Mutation {
+            tried: all.tried,
+            excused: all.excused,
+        }),
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
@@ -96,21 +110,41 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn place(sources: &Sources, span: Option<Span>) -> Place<'_> {
     let at = span.map(|span| sources.locate(span));
-    at.map(|at| Place { file: Some(at.path), line: Some(at.line), column: Some(at.column) }).unwrap_or_default()
+    at.map(|at| Place {
+        file: Some(at.path),
+        line: Some(at.line),
+        column: Some(at.column),
+    })
+    .unwrap_or_default()
 }
 
 fn finding<'a>(sources: &'a Sources, diagnostic: &'a Diagnostic) -> Finding<'a> {
-    let remark = |span, message| Remark { place: place(sources, span), message };
+    let remark = |span, message| Remark {
+        place: place(sources, span),
+        message,
+    };
     Finding {
-        severity: if diagnostic.is_error() { "error" } else { "warning" },
+        severity: if diagnostic.is_error() {
+            "error"
+        } else {
+            "warning"
+        },
         remark: remark(diagnostic.span, &diagnostic.message),
         hints: &diagnostic.hints,
-        related: diagnostic.related.iter().map(|(span, message)| remark(Some(*span), message)).collect(),
+        related: diagnostic
+            .related
+            .iter()
+            .map(|(span, message)| remark(Some(*span), message))
+            .collect(),
     }
 }
 
 fn mutant<'a>(sources: &'a Sources, mutant: &'a proof::Mutant) -> Mutant<'a> {
-    Mutant { place: place(sources, Some(mutant.span)), from: sources.text(mutant.span), to: &mutant.to }
+    Mutant {
+        place: place(sources, Some(mutant.span)),
+        from: sources.text(mutant.span),
+        to: &mutant.to,
+    }
 }
 
 fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> Proof<'a> {
@@ -119,7 +153,11 @@ fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> P
         match &output.content {
             Content::Expectation(found) => expectations.push(Expectation {
                 line: sources.locate(output.span).line,
-                status: if found.passed { Status::Passed } else { Status::Failed },
+                status: if found.passed {
+                    Status::Passed
+                } else {
+                    Status::Failed
+                },
                 checked: found.checked,
                 failed: found.failed,
                 used: found.used,
@@ -138,6 +176,10 @@ fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> P
         cached: result.cached,
         expectations,
         prints,
-        failures: result.failures.iter().map(|failure| finding(sources, failure)).collect(),
+        failures: result
+            .failures
+            .iter()
+            .map(|failure| finding(sources, failure))
+            .collect(),
     }
 }

@@ -14,9 +14,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut add = |suite, name: &str, status| {
         let mut case = TestCase::new(xml_text(name), status);
         case.set_classname(xml_text(suite));
-        suites.entry(suite).or_insert_with(|| TestSuite::new(xml_text(suite))).add_test_case(case);
+        suites
+            .entry(suite)
+            .or_insert_with(|| TestSuite::new(xml_text(suite)))
+            .add_test_case(case);
     };
-    let not_run = [Diagnostic::error(None, "it could not be run: see the other errors")];
+    let not_run = [Diagnostic::error(
+        None,
+        "it could not be run: see the other errors",
+    )];
     for (page, proof) in report.proofs() {
         let status = match proof.status {
             Status::Passed => TestCaseStatus::success(),
@@ -26,12 +32,25 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         add(&page.path, &proof_name(proof), status);
     }
     // Errors and mutants are cases too, or a project that does not compile would give an empty, green report.
-    let errors = report.findings().into_iter().filter(|finding| finding.is_error());
+    let errors = report
+        .findings()
+        .into_iter()
+        .filter(|finding| finding.is_error());
     let errors = errors.map(|error| (NonSuccessKind::Error, error.clone()));
-    let survivors = report.survivors().iter().map(|mutant| (NonSuccessKind::Failure, report.survival(mutant)));
+    let survivors = report
+        .survivors()
+        .iter()
+        .map(|mutant| (NonSuccessKind::Failure, report.survival(mutant)));
     for (kind, diagnostic) in errors.chain(survivors) {
-        let suite = diagnostic.span.map_or("docsite", |span| &report.project.sources.get(span.file).path);
-        let name = report.plain(&diagnostic).lines().next().unwrap_or_default().to_owned();
+        let suite = diagnostic.span.map_or("docsite", |span| {
+            &report.project.sources.get(span.file).path
+        });
+        let name = report
+            .plain(&diagnostic)
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         add(suite, &name, unsuccessful(report, kind, &[diagnostic]));
     }
     let mut document = quick_junit::Report::new("docsite");
@@ -41,7 +60,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn unsuccessful(report: &Report, kind: NonSuccessKind, reasons: &[Diagnostic]) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_message(xml_text(reasons.first().map_or("", |reason| &reason.message)));
+    status.set_message(xml_text(
+        reasons.first().map_or("", |reason| &reason.message),
+    ));
     let described: Vec<_> = reasons.iter().map(|reason| report.plain(reason)).collect();
     status.set_description(xml_text(&described.join("\n\n")));
     status

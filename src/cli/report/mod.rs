@@ -51,11 +51,17 @@ pub fn internal_fault() -> Diagnostic {
 
 impl Report {
     pub fn of_mistake(error: Diagnostic) -> Self {
-        Self { diagnostics: vec![error], ..Self::default() }
+        Self {
+            diagnostics: vec![error],
+            ..Self::default()
+        }
     }
 
     pub fn of_fault(fault: Diagnostic) -> Self {
-        Self { faults: vec![fault], ..Self::default() }
+        Self {
+            faults: vec![fault],
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, diagnostics: Vec<Diagnostic>) {
@@ -105,7 +111,9 @@ impl Report {
     /// Prints only what belongs on standard output.
     pub fn print(&self, format: Format) -> Exit {
         match format {
-            Format::Human => terminal::print_styled(&format!("{}{}\n", self.problems(), summary::line(self))),
+            Format::Human => {
+                terminal::print_styled(&format!("{}{}\n", self.problems(), summary::line(self)))
+            }
             Format::Json => terminal::print(|out| json::write(self, out)),
             Format::Junit => terminal::print(|out| junit::write(self, out)),
             Format::Github => terminal::print(|out| github::write(self, out)),
@@ -134,23 +142,43 @@ impl Report {
     }
 
     fn survivors(&self) -> &[Mutant] {
-        self.outcome.mutation.as_ref().map_or(&[], |mutation| &mutation.survivors)
+        self.outcome
+            .mutation
+            .as_ref()
+            .map_or(&[], |mutation| &mutation.survivors)
     }
 
     /// A surviving mutant, told as an error at its place.
     fn survival(&self, mutant: &Mutant) -> Diagnostic {
         let squeezed = |code: &str| code.split_whitespace().collect::<Vec<_>>().join(" ");
-        let (from, to) = (squeezed(self.project.sources.text(mutant.span)), squeezed(&mutant.to));
-        Diagnostic::error(mutant.span, format!("a mutant survived: `{from}` -> `{to}`"))
+        let (from, to) = (
+            squeezed(self.project.sources.text(mutant.span)),
+            squeezed(&mutant.to),
+        );
+        Diagnostic::error(
+            mutant.span,
+            format!("a mutant survived: `{from}` -> `{to}`"),
+        )
     }
 
     /// A diagnostic without its source line: its place and message, then a line for each related place and hint.
     fn plain(&self, diagnostic: &Diagnostic) -> String {
         let at = |span| terminal::one_line(&self.project.sources.locate(span).to_string());
-        let place = diagnostic.span.map(|span| format!("{}: ", at(span))).unwrap_or_default();
-        let related = diagnostic.related.iter().map(|(span, message)| format!("{}: {message}", at(*span)));
-        let lines = [format!("{place}{}", diagnostic.message)].into_iter().chain(related);
-        lines.chain(diagnostic.hints.iter().cloned()).collect::<Vec<_>>().join("\n")
+        let place = diagnostic
+            .span
+            .map(|span| format!("{}: ", at(span)))
+            .unwrap_or_default();
+        let related = diagnostic
+            .related
+            .iter()
+            .map(|(span, message)| format!("{}: {message}", at(*span)));
+        let lines = [format!("{place}{}", diagnostic.message)]
+            .into_iter()
+            .chain(related);
+        lines
+            .chain(diagnostic.hints.iter().cloned())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 

@@ -5,14 +5,26 @@ use crate::cli::terminal::{self, BAD, GOOD};
 use crate::proof::Status;
 
 pub fn line(report: &Report) -> String {
-    let errors = report.findings().iter().filter(|finding| finding.is_error()).count();
+    let errors = report
+        .findings()
+        .iter()
+        .filter(|finding| finding.is_error())
+        .count();
     let warnings = report.findings().len() - errors;
     let parts = [
         (errors > 0).then(|| counted(errors, "error")),
         (!report.outcome.pages.is_empty() || errors == 0).then(|| proofs(report)),
         report.outcome.mutation.as_ref().map(|mutation| {
-            let excused = if mutation.excused > 0 { format!(", {} excused", mutation.excused) } else { String::new() };
-            format!("{} of {} survived{excused}", mutation.survivors.len(), counted(mutation.tried, "mutant"))
+            let excused = if mutation.excused > 0 {
+                format!(", {} excused", mutation.excused)
+            } else {
+                String::new()
+            };
+            format!(
+                "{} of {} survived{excused}",
+                mutation.survivors.len(),
+                counted(mutation.tried, "mutant")
+            )
         }),
         (warnings > 0).then(|| counted(warnings, "warning")),
         report.written.map(|written| {
@@ -20,20 +32,39 @@ pub fn line(report: &Report) -> String {
             match (written.changed, written.removed) {
                 (0, 0) => format!("`{folder}` is up to date"),
                 (changed, 0) => format!("{} written to `{folder}`", counted(changed, "file")),
-                (changed, removed) => format!("{} written to `{folder}`, {removed} removed", counted(changed, "file")),
+                (changed, removed) => format!(
+                    "{} written to `{folder}`, {removed} removed",
+                    counted(changed, "file")
+                ),
             }
         }),
     ];
     let parts = terminal::one_line(&parts.into_iter().flatten().collect::<Vec<_>>().join("; "));
-    let (style, verdict) = if report.exit() == Exit::Success { (GOOD, "ok") } else { (BAD, "failed") };
-    format!("{style}{verdict}{style:#}: {parts} ({:.2} s)", report.elapsed.as_secs_f64())
+    let (style, verdict) = if report.exit() == Exit::Success {
+        (GOOD, "ok")
+    } else {
+        (BAD, "failed")
+    };
+    format!(
+        "{style}{verdict}{style:#}: {parts} ({:.2} s)",
+        report.elapsed.as_secs_f64()
+    )
 }
 
 fn proofs(report: &Report) -> String {
-    let with = |status| report.proofs().filter(|(_, proof)| proof.status == status).count();
+    let with = |status| {
+        report
+            .proofs()
+            .filter(|(_, proof)| proof.status == status)
+            .count()
+    };
     let cached = report.proofs().filter(|(_, proof)| proof.cached).count();
     let mut text = format!("{} passed", counted(with(Status::Passed), "proof"));
-    for (count, what) in [(with(Status::Failed), "failed"), (with(Status::Error), "not run"), (cached, "cached")] {
+    for (count, what) in [
+        (with(Status::Failed), "failed"),
+        (with(Status::Error), "not run"),
+        (cached, "cached"),
+    ] {
         if count > 0 {
             text += &format!(", {count} {what}");
         }

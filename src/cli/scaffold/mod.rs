@@ -24,30 +24,63 @@ pub fn init(folder: Option<&Path>) -> Exit {
         let error = Diagnostic::error(None, format!("`{}` is a project already", root.display()));
         return Report::of_mistake(error.hint("`docsite new PATH` adds a law to it")).complain();
     }
-    let whole = std::path::absolute(root).map(|root| paths::resolve(&root)).unwrap_or_default();
-    let title = names::title(&whole.file_name().unwrap_or("laws".as_ref()).to_string_lossy());
-    let config = include_str!("files/docsite.json").replace("\"@TITLE@\"", &serde_json::json!(title).to_string());
+    let whole = std::path::absolute(root)
+        .map(|root| paths::resolve(&root))
+        .unwrap_or_default();
+    let title = names::title(
+        &whole
+            .file_name()
+            .unwrap_or("laws".as_ref())
+            .to_string_lossy(),
+    );
+    let config = include_str!("files/docsite.json")
+        .replace("\"@TITLE@\"", &serde_json::json!(title).to_string());
     let mut files = vec![
-        (".gitignore".to_owned(), include_str!("files/gitignore").to_owned()),
-        (WORKFLOW.to_owned(), include_str!("files/workflow.yml").to_owned()),
+        (
+            ".gitignore".to_owned(),
+            include_str!("files/gitignore").to_owned(),
+        ),
+        (
+            WORKFLOW.to_owned(),
+            include_str!("files/workflow.yml").to_owned(),
+        ),
     ];
     // A folder that has its own laws needs no example among them.
     if fs::read_dir(root.join("laws")).map_or(true, |mut entries| entries.next().is_none()) {
-        files.push(("laws/index.md".to_owned(), include_str!("files/index.md").to_owned()));
+        files.push((
+            "laws/index.md".to_owned(),
+            include_str!("files/index.md").to_owned(),
+        ));
         let route = ["motion", "thrown_ball"].map(str::to_owned);
-        files.extend(law::files(&Project::default(), "laws", &route, Language::Trait));
+        files.extend(law::files(
+            &Project::default(),
+            "laws",
+            &route,
+            Language::Trait,
+        ));
     }
     // The configuration comes last, so that an `init` which failed half-way can be run again.
     files.push((CONFIG_FILE.to_owned(), config));
 
-    let (kept, files): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|(path, _)| root.join(path).symlink_metadata().is_ok());
+    let (kept, files): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .partition(|(path, _)| root.join(path).symlink_metadata().is_ok());
     for (path, _) in kept {
-        let advice = if path == ".gitignore" { "; add /site and /.docsite to it" } else { "" };
+        let advice = if path == ".gitignore" {
+            "; add /site and /.docsite to it"
+        } else {
+            ""
+        };
         terminal::note(&format!("kept your {path}{advice}"));
     }
-    let change_folder = folder.map(|folder| format!("cd {}, then ", folder.display())).unwrap_or_default();
-    create(root, &files, &format!("{change_folder}`docsite serve` shows the site, and `docsite build` writes it"))
+    let change_folder = folder
+        .map(|folder| format!("cd {}, then ", folder.display()))
+        .unwrap_or_default();
+    create(
+        root,
+        &files,
+        &format!("{change_folder}`docsite serve` shows the site, and `docsite build` writes it"),
+    )
 }
 
 pub fn new(common: &Common, path: &str) -> Exit {
@@ -59,7 +92,11 @@ pub fn new(common: &Common, path: &str) -> Exit {
         return report.complain();
     }
     match law::plan(&report.project, path) {
-        Ok(files) => create(&report.project.root, &files, "put your law in place of the example, then `docsite check`"),
+        Ok(files) => create(
+            &report.project.root,
+            &files,
+            "put your law in place of the example, then `docsite check`",
+        ),
         Err(error) => Report::of_mistake(error).complain(),
     }
 }
@@ -69,22 +106,27 @@ fn create(root: &Path, files: &[NewFile], next: &str) -> Exit {
     let mut made = Vec::new();
     for (name, text) in files {
         let path = root.join(name);
-        let file = fs::create_dir_all(path.parent().unwrap_or(root)).and_then(|()| File::create_new(&path));
-        let written = file.inspect(|_| made.push(path)).and_then(|mut file| file.write_all(text.as_bytes()));
+        let file = fs::create_dir_all(path.parent().unwrap_or(root))
+            .and_then(|()| File::create_new(&path));
+        let written = file
+            .inspect(|_| made.push(path))
+            .and_then(|mut file| file.write_all(text.as_bytes()));
         if let Err(cause) = written {
             made.iter().for_each(|path| drop(fs::remove_file(path)));
             let error = Diagnostic::error(None, format!("cannot create `{name}`: {cause}"));
             let report = match cause.kind() {
-                io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename => {
-                    Report::of_mistake(error)
-                }
+                io::ErrorKind::AlreadyExists
+                | io::ErrorKind::NotADirectory
+                | io::ErrorKind::InvalidFilename => Report::of_mistake(error),
                 _ => Report::of_fault(error),
             };
             return report.complain();
         }
     }
     terminal::print(|out| {
-        files.iter().try_for_each(|(name, _)| writeln!(out, "created {name}"))?;
+        files
+            .iter()
+            .try_for_each(|(name, _)| writeln!(out, "created {name}"))?;
         writeln!(out, "Next: {next}.")
     })
 }

@@ -31,25 +31,47 @@ pub fn start(listener: TcpListener, state: Arc<State>) -> io::Result<()> {
 }
 
 fn answer(request: Request, state: &State) -> io::Result<()> {
-    let host = request.headers().iter().find(|header| header.field.equiv("Host"));
+    let host = request
+        .headers()
+        .iter()
+        .find(|header| header.field.equiv("Host"));
     let ours = host.is_some_and(|host| is_loopback_name(host.value.as_str()));
     let (method, address) = (request.method().clone(), request.url().to_owned());
-    let mut reply = Reply { out: request.into_writer(), head_only: method == Method::Head };
+    let mut reply = Reply {
+        out: request.into_writer(),
+        head_only: method == Method::Head,
+    };
     if !ours {
         // Otherwise a web page could read the site by pointing a name of its own at this machine.
-        return reply.text("403 Forbidden", "", "docsite serves only localhost and 127.0.0.1\n");
+        return reply.text(
+            "403 Forbidden",
+            "",
+            "docsite serves only localhost and 127.0.0.1\n",
+        );
     }
     if !matches!(method, Method::Get | Method::Head) {
         return reply.text("405 Method Not Allowed", "Allow: GET, HEAD\r\n", "");
     }
     let (encoded, query) = address.split_at(address.find('?').unwrap_or(address.len()));
-    let decoded: String = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().nfc().collect();
+    let decoded: String = percent_encoding::percent_decode_str(encoded)
+        .decode_utf8_lossy()
+        .nfc()
+        .collect();
     match decoded.strip_prefix('/').unwrap_or(&decoded) {
         inject::EVENTS_PATH => reply.events(state),
-        inject::SCRIPT_PATH => reply.bytes("200 OK", "", inject::SCRIPT_PATH, inject::SCRIPT.as_bytes()),
+        inject::SCRIPT_PATH => {
+            reply.bytes("200 OK", "", inject::SCRIPT_PATH, inject::SCRIPT.as_bytes())
+        }
         path => {
-            let shown = std::iter::repeat_with(|| state.after("", HEARTBEAT)).flatten().next().unwrap_or_default();
-            let index = if path.is_empty() || path.ends_with('/') { "index.html" } else { "" };
+            let shown = std::iter::repeat_with(|| state.after("", HEARTBEAT))
+                .flatten()
+                .next()
+                .unwrap_or_default();
+            let index = if path.is_empty() || path.ends_with('/') {
+                "index.html"
+            } else {
+                ""
+            };
             if shown.files.contains_key(&format!("{path}/index.html")) {
                 return reply.text("302 Found", &format!("Location: {encoded}/{query}\r\n"), "");
             }
@@ -60,8 +82,13 @@ fn answer(request: Request, state: &State) -> io::Result<()> {
 
 /// Any port will do, since a tunnel or a container may forward another to ours.
 fn is_loopback_name(host: &str) -> bool {
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    ["localhost", "127.0.0.1", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(host, |(name, _)| name);
+    ["localhost", "127.0.0.1", "[::1]"]
+        .iter()
+        .any(|ours| name.eq_ignore_ascii_case(ours))
 }
 
 /// Opens a file that the site copies, unless it has been replaced by a link since the build looked at it.
@@ -79,14 +106,31 @@ struct Reply {
 
 impl Reply {
     fn head(&mut self, status: &str, headers: &str) -> io::Result<()> {
-        write!(self.out, "HTTP/1.1 {status}\r\n{headers}Cache-Control: no-store\r\nConnection: close\r\n\r\n")
+        write!(
+            self.out,
+            "HTTP/1.1 {status}\r\n{headers}Cache-Control: no-store\r\nConnection: close\r\n\r\n"
+        )
     }
 
     /// `name` gives the content's type.
-    fn send(&mut self, status: &str, headers: &str, name: &str, length: u64, body: impl Read) -> io::Result<()> {
+    fn send(
+        &mut self,
+        status: &str,
+        headers: &str,
+        name: &str,
+        length: u64,
+        body: impl Read,
+    ) -> io::Result<()> {
         let kind = mime_guess::from_path(name).first_or_octet_stream();
-        let charset = if kind.type_() == mime_guess::mime::TEXT { "; charset=utf-8" } else { "" };
-        self.head(status, &format!("{headers}Content-Type: {kind}{charset}\r\nContent-Length: {length}\r\n"))?;
+        let charset = if kind.type_() == mime_guess::mime::TEXT {
+            "; charset=utf-8"
+        } else {
+            ""
+        };
+        self.head(
+            status,
+            &format!("{headers}Content-Type: {kind}{charset}\r\nContent-Length: {length}\r\n"),
+        )?;
         if !self.head_only {
             io::copy(&mut body.take(length), &mut self.out)?;
         }
@@ -112,7 +156,9 @@ impl Reply {
             Some(Body::File(path)) if let Some((file, length)) = open_copied(path) => {
                 self.send("200 OK", "", name, length, file)
             }
-            _ if shown.files.is_empty() => self.page("200 OK", inject::BLANK_PAGE.as_bytes(), shown),
+            _ if shown.files.is_empty() => {
+                self.page("200 OK", inject::BLANK_PAGE.as_bytes(), shown)
+            }
             _ => match shown.files.get("404.html") {
                 Some(Body::Bytes(page)) => self.page("404 Not Found", page, shown),
                 _ => self.page("404 Not Found", inject::BLANK_PAGE.as_bytes(), shown),

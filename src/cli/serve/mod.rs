@@ -26,20 +26,31 @@ pub fn serve(common: &Common, port: Option<u16>) -> Exit {
         Err(error) => return Report::of_mistake(error).complain(),
     };
     // The root is settled once, so that a configuration which is briefly missing does not lead to another project.
-    let common = Common { root: Some(root.clone()), adapter: common.adapter.clone(), ..*common };
+    let common = Common {
+        root: Some(root.clone()),
+        adapter: common.adapter.clone(),
+        ..*common
+    };
     let Err(fault) = run(&common, &root, port);
     Report::of_fault(Diagnostic::error(None, fault)).complain()
 }
 
-fn run(common: &Common, root: &Path, port: Option<u16>) -> Result<std::convert::Infallible, String> {
+fn run(
+    common: &Common,
+    root: &Path,
+    port: Option<u16>,
+) -> Result<std::convert::Infallible, String> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = match port {
         Some(port) => bind(port).map_err(|cause| format!("cannot listen on port {port}: {cause}")),
-        None => bind(USUAL_PORT).or_else(|_| bind(0)).map_err(|cause| format!("cannot listen on any port: {cause}")),
+        None => bind(USUAL_PORT)
+            .or_else(|_| bind(0))
+            .map_err(|cause| format!("cannot listen on any port: {cause}")),
     }?;
     let address = listener.local_addr().map_err(|cause| cause.to_string())?;
     let state = Arc::new(state::State::default());
-    http::start(listener, Arc::clone(&state)).map_err(|cause| format!("cannot start the server: {cause}"))?;
+    http::start(listener, Arc::clone(&state))
+        .map_err(|cause| format!("cannot start the server: {cause}"))?;
     terminal::print_styled(&format!("Serving at http://{address}/ (Ctrl-C stops it)\n"));
 
     let mut pipeline = Pipeline::new(common, common.proof_options());
@@ -47,7 +58,8 @@ fn run(common: &Common, root: &Path, port: Option<u16>) -> Result<std::convert::
     loop {
         let mut watch = changes.watch(root);
         let build = AssertUnwindSafe(|| pipeline.run(Goal::Render, &mut |paths| watch.add(paths)));
-        let report = catch_unwind(build).unwrap_or_else(|_| Report::of_fault(report::internal_fault()));
+        let report =
+            catch_unwind(build).unwrap_or_else(|_| Report::of_fault(report::internal_fault()));
         if report.exit() == Exit::Machine {
             pipeline.forget_adapter();
         }

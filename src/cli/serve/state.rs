@@ -34,11 +34,18 @@ impl State {
         let problems = anstream::adapter::strip_str(&report.problems()).to_string();
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
         let (files, was_good) = match shown.as_deref() {
-            Some(last) if !good && (last.was_good || !report.has_site()) => (Arc::clone(&last.files), last.was_good),
+            Some(last) if !good && (last.was_good || !report.has_site()) => {
+                (Arc::clone(&last.files), last.was_good)
+            }
             _ => (Arc::new(report.files.into_iter().collect()), good),
         };
         let version = version(&files, &problems);
-        *shown = Some(Arc::new(Shown { files, was_good, problems, version }));
+        *shown = Some(Arc::new(Shown {
+            files,
+            was_good,
+            problems,
+            version,
+        }));
         self.changed.notify_all();
     }
 
@@ -46,8 +53,14 @@ impl State {
     pub fn after(&self, known: &str, patience: Duration) -> Option<Arc<Shown>> {
         let is_news = |shown: &Arc<Shown>| shown.version != known;
         let shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.changed.wait_timeout_while(shown, patience, |shown| !shown.as_ref().is_some_and(is_news));
-        waited.unwrap_or_else(PoisonError::into_inner).0.clone().filter(is_news)
+        let waited = self.changed.wait_timeout_while(shown, patience, |shown| {
+            !shown.as_ref().is_some_and(is_news)
+        });
+        waited
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+            .clone()
+            .filter(is_news)
     }
 }
 
@@ -58,7 +71,11 @@ fn version(files: &BTreeMap<String, Body>, problems: &str) -> String {
         path.hash(&mut hasher);
         match body {
             Body::Bytes(bytes) => bytes.hash(&mut hasher),
-            Body::File(file) => file.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher),
+            Body::File(file) => file
+                .metadata()
+                .ok()
+                .map(|file| (file.len(), file.modified().ok()))
+                .hash(&mut hasher),
         }
     }
     format!("{:016x}", hasher.finish())

@@ -26,16 +26,33 @@ impl Kernel<'_> {
         let (access, recorded) = (Access::of(procedure.steps), procedure.recorded);
         let named: BTreeSet<ColumnId> = access.named.iter().chain(recorded).copied().collect();
         let needed: BTreeSet<ColumnId> = access.needed().iter().chain(recorded).copied().collect();
-        let mut collections: BTreeSet<CollectionId> =
-            named.iter().filter_map(|column| self.program.columns[*column].collection).collect();
-        each_leaf(procedure.steps, &mut |_, collection| collections.extend(collection));
-        let rows = collections.iter().map(|collection| self.extents.rows(Some(*collection))).max().unwrap_or(1);
+        let mut collections: BTreeSet<CollectionId> = named
+            .iter()
+            .filter_map(|column| self.program.columns[*column].collection)
+            .collect();
+        each_leaf(procedure.steps, &mut |_, collection| {
+            collections.extend(collection)
+        });
+        let rows = collections
+            .iter()
+            .map(|collection| self.extents.rows(Some(*collection)))
+            .max()
+            .unwrap_or(1);
         // A lane past the last row steps on zeros, which is harmless only if it can neither fault nor loop.
-        let is_short = !access.facts.can_fault && !access.facts.loops && access.facts.size <= LONGEST_STEP_ABREAST;
-        let abreast = if procedure.repeats && is_short && rows >= FEWEST_ROWS_ABREAST { ROWS_ABREAST } else { 1 };
-        let own_row = |kernel: &Self, collection: CollectionId| format!("trait_row < {}", kernel.rows(collection));
-        let may_step =
-            |kernel: &Self, collection: CollectionId| (collections.len() > 1).then(|| own_row(kernel, collection));
+        let is_short = !access.facts.can_fault
+            && !access.facts.loops
+            && access.facts.size <= LONGEST_STEP_ABREAST;
+        let abreast = if procedure.repeats && is_short && rows >= FEWEST_ROWS_ABREAST {
+            ROWS_ABREAST
+        } else {
+            1
+        };
+        let own_row = |kernel: &Self, collection: CollectionId| {
+            format!("trait_row < {}", kernel.rows(collection))
+        };
+        let may_step = |kernel: &Self, collection: CollectionId| {
+            (collections.len() > 1).then(|| own_row(kernel, collection))
+        };
         let may_reach = |kernel: &Self, collection: CollectionId| {
             (collections.len() > 1 || abreast > 1).then(|| own_row(kernel, collection))
         };
@@ -43,9 +60,12 @@ impl Kernel<'_> {
         let each_part = |kernel: &mut Self, columns: &BTreeSet<ColumnId>, buffer: Buffer| {
             for collection in collections.iter().copied().map(Some).chain([None]) {
                 let own = kernel.among(columns, collection);
-                let condition =
-                    collection.map_or(Some("trait_row == 0".into()), |collection| may_reach(kernel, collection));
-                kernel.when(condition.filter(|_| !own.is_empty()), |kernel| kernel.store(&own, buffer));
+                let condition = collection.map_or(Some("trait_row == 0".into()), |collection| {
+                    may_reach(kernel, collection)
+                });
+                kernel.when(condition.filter(|_| !own.is_empty()), |kernel| {
+                    kernel.store(&own, buffer)
+                });
             }
         };
         self.entry(procedure.entry, WORKGROUP_SIZE, |kernel| {
@@ -53,9 +73,18 @@ impl Kernel<'_> {
                 kernel.writer.line(format!("trait_row *= {abreast};"));
                 kernel.writer.line("let trait_first_row = trait_row;");
             }
-            let in_any: Vec<String> = collections.iter().map(|collection| own_row(kernel, *collection)).collect();
-            let in_any = if in_any.is_empty() { "trait_row == 0".into() } else { in_any.join(" || ") };
-            kernel.writer.line(format!("if (!({in_any})) {{ return; }}"));
+            let in_any: Vec<String> = collections
+                .iter()
+                .map(|collection| own_row(kernel, *collection))
+                .collect();
+            let in_any = if in_any.is_empty() {
+                "trait_row == 0".into()
+            } else {
+                in_any.join(" || ")
+            };
+            kernel
+                .writer
+                .line(format!("if (!({in_any})) {{ return; }}"));
             let lanes = kernel.lanes(&named, abreast);
             kernel.each_lane(&lanes, |kernel| {
                 // Another invocation may already have stored the singletons' new values.
@@ -66,17 +95,22 @@ impl Kernel<'_> {
                     });
                 }
             });
-            let is_repeated = abreast > 1 && recorded.is_empty() && access.facts.size <= LONGEST_STEP_REPEATED;
+            let is_repeated =
+                abreast > 1 && recorded.is_empty() && access.facts.size <= LONGEST_STEP_REPEATED;
             let ending = kernel.stepping(procedure, &access, is_repeated, |kernel| {
                 kernel.each_lane(&lanes, |kernel| kernel.steps(procedure.steps, &may_step));
                 if !recorded.is_empty() {
                     let recorded = recorded.iter().copied().collect();
                     kernel.block("if (trait_records)", |kernel| {
-                        kernel.each_lane(&lanes, |kernel| each_part(kernel, &recorded, Buffer::Record))
+                        kernel.each_lane(&lanes, |kernel| {
+                            each_part(kernel, &recorded, Buffer::Record)
+                        })
                     });
                 }
             });
-            kernel.each_lane(&lanes, |kernel| each_part(kernel, &access.writes, Buffer::State));
+            kernel.each_lane(&lanes, |kernel| {
+                each_part(kernel, &access.writes, Buffer::State)
+            });
             kernel.mark_done(procedure, "if (trait_row == 0) ");
             ending
         });
@@ -86,7 +120,10 @@ impl Kernel<'_> {
     fn lanes(&mut self, columns: &BTreeSet<ColumnId>, count: usize) -> Lanes {
         let lane = |_| {
             self.declare(columns.iter().copied());
-            columns.iter().map(|column| (*column, self.writer.state(*column))).collect()
+            columns
+                .iter()
+                .map(|column| (*column, self.writer.state(*column)))
+                .collect()
         };
         (0..count).map(lane).collect()
     }
@@ -95,9 +132,11 @@ impl Kernel<'_> {
     fn each_lane(&mut self, lanes: &Lanes, fill: impl Fn(&mut Self)) {
         for (offset, lane) in lanes.iter().enumerate().rev() {
             if lanes.len() > 1 {
-                self.writer.line(format!("trait_row = trait_first_row + {offset};"));
+                self.writer
+                    .line(format!("trait_row = trait_first_row + {offset};"));
             }
-            lane.iter().for_each(|(column, variable)| self.writer.hold_state(*column, variable.clone()));
+            lane.iter()
+                .for_each(|(column, variable)| self.writer.hold_state(*column, variable.clone()));
             fill(self);
         }
     }
@@ -106,15 +145,33 @@ impl Kernel<'_> {
     pub(super) fn serial(&mut self, procedure: &Procedure) -> Dispatch {
         let access = Access::of(procedure.steps);
         self.entry(procedure.entry, 1, |kernel| {
-            let named: BTreeSet<ColumnId> = access.named.iter().chain(procedure.recorded).copied().collect();
-            let needed: BTreeSet<ColumnId> = access.needed().iter().chain(procedure.recorded).copied().collect();
+            let named: BTreeSet<ColumnId> = access
+                .named
+                .iter()
+                .chain(procedure.recorded)
+                .copied()
+                .collect();
+            let needed: BTreeSet<ColumnId> = access
+                .needed()
+                .iter()
+                .chain(procedure.recorded)
+                .copied()
+                .collect();
             kernel.declare(kernel.among(&named, None));
             kernel.fetch(&kernel.among(&needed, None), Buffer::State);
-            let ending = kernel.stepping(procedure, &access, false, |kernel| kernel.nodes(&procedure.nodes));
-            let kept = access.writes.iter().filter(|column| !kernel.program.columns[**column].scratch);
+            let ending = kernel.stepping(procedure, &access, false, |kernel| {
+                kernel.nodes(&procedure.nodes)
+            });
+            let kept = access
+                .writes
+                .iter()
+                .filter(|column| !kernel.program.columns[**column].scratch);
             kernel.store(&kernel.among(kept, None), Buffer::State);
             kernel.mark_done(procedure, "");
-            Ending { loops: true, ..ending }
+            Ending {
+                loops: true,
+                ..ending
+            }
         });
         dispatch(procedure.entry, 1)
     }
@@ -125,16 +182,23 @@ impl Kernel<'_> {
                 Node::Phase(phase) => match phase.collection {
                     Some(collection) => {
                         let rows = self.rows(collection);
-                        self.block(&format!("for (trait_row = 0; trait_row < {rows}; trait_row++)"), |kernel| {
-                            kernel.row_work(phase)
-                        });
+                        self.block(
+                            &format!("for (trait_row = 0; trait_row < {rows}; trait_row++)"),
+                            |kernel| kernel.row_work(phase),
+                        );
                     }
                     None => self.work(phase),
                 },
                 Node::If(condition, then, otherwise) => {
-                    self.branch(*condition, |kernel| kernel.nodes(then), |kernel| kernel.nodes(otherwise));
+                    self.branch(
+                        *condition,
+                        |kernel| kernel.nodes(then),
+                        |kernel| kernel.nodes(otherwise),
+                    );
                 }
-                Node::For { counter, end, body, .. } => self.repeat(*counter, *end, |kernel| kernel.nodes(body)),
+                Node::For {
+                    counter, end, body, ..
+                } => self.repeat(*counter, *end, |kernel| kernel.nodes(body)),
             }
         }
     }
@@ -142,22 +206,39 @@ impl Kernel<'_> {
     /// Fetches one row, works on it and stores it. The singletons are already in their variables.
     pub(super) fn row_work(&mut self, phase: &Phase) {
         self.declare(self.among(&phase.named(), phase.collection));
-        self.fetch(&self.among(&phase.needed(), phase.collection), Buffer::State);
+        self.fetch(
+            &self.among(&phase.needed(), phase.collection),
+            Buffer::State,
+        );
         self.work(phase);
-        self.store(&self.among(&phase.access.writes, phase.collection), Buffer::State);
+        self.store(
+            &self.among(&phase.access.writes, phase.collection),
+            Buffer::State,
+        );
     }
 
     pub(super) fn work(&mut self, phase: &Phase) {
         // A loop that lies whole inside a phase counts on the singleton's variable, which each row must find afresh.
-        let counters: Vec<ColumnId> =
-            self.among(&phase.access.writes, None).into_iter().filter(|_| phase.collection.is_some()).collect();
-        let saved: Vec<(String, String)> =
-            counters.iter().map(|counter| (self.writer.state(*counter), self.writer.local_name("first"))).collect();
-        saved.iter().for_each(|(counter, first)| self.writer.line(format!("let {first} = {counter};")));
+        let counters: Vec<ColumnId> = self
+            .among(&phase.access.writes, None)
+            .into_iter()
+            .filter(|_| phase.collection.is_some())
+            .collect();
+        let saved: Vec<(String, String)> = counters
+            .iter()
+            .map(|counter| (self.writer.state(*counter), self.writer.local_name("first")))
+            .collect();
+        saved
+            .iter()
+            .for_each(|(counter, first)| self.writer.line(format!("let {first} = {counter};")));
         self.steps(phase.steps.iter().copied(), &|_, _| None);
-        saved.iter().for_each(|(counter, first)| self.writer.line(format!("{counter} = {first};")));
+        saved
+            .iter()
+            .for_each(|(counter, first)| self.writer.line(format!("{counter} = {first};")));
         if !phase.recorded.is_empty() {
-            self.block("if (trait_records)", |kernel| kernel.store(&phase.recorded, Buffer::Record));
+            self.block("if (trait_records)", |kernel| {
+                kernel.store(&phase.recorded, Buffer::Record)
+            });
         }
     }
 
@@ -173,7 +254,11 @@ impl Kernel<'_> {
         let (can_fault, records) = (access.facts.can_fault, !procedure.recorded.is_empty());
         if !procedure.repeats {
             step(self);
-            return Ending { step: "0u".into(), loops: access.facts.loops || self.transfers_loop(), can_fault };
+            return Ending {
+                step: "0u".into(),
+                loops: access.facts.loops || self.transfers_loop(),
+                can_fault,
+            };
         }
         if records {
             self.writer.line("var trait_since = control.since;");
@@ -182,30 +267,48 @@ impl Kernel<'_> {
         self.writer.line("let trait_steps = control.steps;");
         self.writer.line("var trait_step = 0u;");
         if is_repeated {
-            let head =
-                format!("for (; trait_step + {STEPS_IN_A_TURN}u <= trait_steps; trait_step += {STEPS_IN_A_TURN}u)");
-            self.block(&head, |kernel| (0..STEPS_IN_A_TURN).for_each(|_| step(kernel)));
+            let head = format!(
+                "for (; trait_step + {STEPS_IN_A_TURN}u <= trait_steps; trait_step += {STEPS_IN_A_TURN}u)"
+            );
+            self.block(&head, |kernel| {
+                (0..STEPS_IN_A_TURN).for_each(|_| step(kernel))
+            });
         }
         self.block("for (; trait_step < trait_steps; trait_step++)", |kernel| {
             if records {
-                kernel.writer.line("let trait_records = trait_since + 1u == control.every;");
+                kernel
+                    .writer
+                    .line("let trait_records = trait_since + 1u == control.every;");
             }
             step(kernel);
             if records {
-                kernel.writer.line("trait_since = select(trait_since + 1u, 0u, trait_records);");
-                kernel.writer.line("trait_frame += select(0u, control.frame_words, trait_records);");
+                kernel
+                    .writer
+                    .line("trait_since = select(trait_since + 1u, 0u, trait_records);");
+                kernel
+                    .writer
+                    .line("trait_frame += select(0u, control.frame_words, trait_records);");
             }
             if can_fault {
                 kernel.writer.line("if (trait_fault.x != 0u) { break; }");
             }
         });
-        Ending { step: "trait_step".into(), loops: true, can_fault }
+        Ending {
+            step: "trait_step".into(),
+            loops: true,
+            can_fault,
+        }
     }
 
     fn mark_done(&mut self, procedure: &Procedure, condition: &str) {
         if procedure.counts {
-            let steps = if procedure.repeats { "trait_step" } else { "1u" };
-            self.writer.line(format!("{condition}{{ status.steps = {steps}; }}"));
+            let steps = if procedure.repeats {
+                "trait_step"
+            } else {
+                "1u"
+            };
+            self.writer
+                .line(format!("{condition}{{ status.steps = {steps}; }}"));
         }
     }
 }

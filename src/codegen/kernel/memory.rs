@@ -35,14 +35,21 @@ impl Kernel<'_> {
         let mut head = String::from("struct TraitControl {\n");
         head += "  steps: u32, every: u32, since: u32, two: u32, zero: u32, frame_words: u32, spare: vec2u,\n";
         for (id, collection) in self.program.collections.iter().enumerate() {
-            let field = self.writer.global_name(&format!("{}_in_buffer", collection.name));
+            let field = self
+                .writer
+                .global_name(&format!("{}_in_buffer", collection.name));
             head += &format!("  {field}: TraitCollection,\n");
-            self.writer.tables.sizes.insert(id, ["rows", "size"].map(|part| format!("control.{field}.{part}")));
+            self.writer.tables.sizes.insert(
+                id,
+                ["rows", "size"].map(|part| format!("control.{field}.{part}")),
+            );
             self.collections.push(format!("control.{field}"));
         }
         head = head + "}\n" + BINDINGS + &self.further_pages() + "\n";
-        let loaded: BTreeSet<ColumnId> =
-            procedures.iter().flat_map(|procedure| Access::of(procedure.steps).facts.loads).collect();
+        let loaded: BTreeSet<ColumnId> = procedures
+            .iter()
+            .flat_map(|procedure| Access::of(procedure.steps).facts.loads)
+            .collect();
         loaded.into_iter().for_each(|column| self.loader(column));
         head
     }
@@ -56,8 +63,10 @@ impl Kernel<'_> {
         let (mut text, mut reads, mut writes) = (String::new(), String::new(), String::new());
         let word = format!("[at % {PAGE_WORDS}u]");
         for page in 1..self.pages() {
-            text +=
-                &format!("@group(0) @binding({}) var<storage, read_write> trait_page{page}: array<u32>;\n", 4 + page);
+            text += &format!(
+                "@group(0) @binding({}) var<storage, read_write> trait_page{page}: array<u32>;\n",
+                4 + page
+            );
             reads += &format!("    case {page}u {{ return trait_page{page}{word}; }}\n");
             writes += &format!("    case {page}u {{ trait_page{page}{word} = word; }}\n");
         }
@@ -74,9 +83,14 @@ impl Kernel<'_> {
     }
 
     fn loader(&mut self, column: ColumnId) {
-        let name = self.writer.global_name(&format!("{}_at", self.variable_name(column)));
+        let name = self
+            .writer
+            .global_name(&format!("{}_at", self.variable_name(column)));
         let outer = self.writer.begin();
-        let (row, value) = (self.writer.local_name("row"), self.writer.local_name("value"));
+        let (row, value) = (
+            self.writer.local_name("row"),
+            self.writer.local_name("value"),
+        );
         let known = &self.program.columns[column];
         let ty = self.writer.ty(&known.ty);
         self.writer.line(format!("var {value}: {ty};"));
@@ -90,7 +104,8 @@ impl Kernel<'_> {
             false,
         );
         self.writer.line(format!("return {value};"));
-        self.writer.end(outer, &format!("fn {name}({row}: i32) -> {ty}"));
+        self.writer
+            .end(outer, &format!("fn {name}({row}: i32) -> {ty}"));
         self.writer.tables.loaders.insert(column, name);
     }
 
@@ -108,24 +123,41 @@ impl Kernel<'_> {
     }
 
     /// Names the first word of a row. It is empty where that word is 0.
-    fn row_address(&mut self, collection: Option<CollectionId>, buffer: Buffer, row: &str) -> String {
+    fn row_address(
+        &mut self,
+        collection: Option<CollectionId>,
+        buffer: Buffer,
+        row: &str,
+    ) -> String {
         let Some(id) = collection else {
-            return if buffer == Buffer::Record { "trait_frame".into() } else { String::new() };
+            return if buffer == Buffer::Record {
+                "trait_frame".into()
+            } else {
+                String::new()
+            };
         };
         let (start, arrangement) = match buffer {
-            Buffer::Record => (format!("trait_frame + {}.frame_at", self.collections[id]), &self.layout.frame),
+            Buffer::Record => (
+                format!("trait_frame + {}.frame_at", self.collections[id]),
+                &self.layout.frame,
+            ),
             _ => (format!("{}.at", self.collections[id]), &self.layout.state),
         };
         let name = self.writer.local_name("at");
-        self.writer.line(format!("let {name} = {start} + u32({row}) * {}u;", arrangement.region(collection).stride));
+        self.writer.line(format!(
+            "let {name} = {start} + u32({row}) * {}u;",
+            arrangement.region(collection).stride
+        ));
         name
     }
 
     /// Declares a variable for each column's value.
     pub(super) fn declare(&mut self, columns: impl IntoIterator<Item = ColumnId>) {
         for column in columns {
-            let (name, ty) =
-                (self.writer.local_name(&self.variable_name(column)), self.writer.ty(&self.program.columns[column].ty));
+            let (name, ty) = (
+                self.writer.local_name(&self.variable_name(column)),
+                self.writer.ty(&self.program.columns[column].ty),
+            );
             self.writer.line(format!("var {name}: {ty};"));
             self.writer.hold_state(column, name);
         }
@@ -137,7 +169,11 @@ impl Kernel<'_> {
         columns: impl IntoIterator<Item = &'c ColumnId>,
         collection: Option<CollectionId>,
     ) -> Vec<ColumnId> {
-        columns.into_iter().copied().filter(|column| self.program.columns[*column].collection == collection).collect()
+        columns
+            .into_iter()
+            .copied()
+            .filter(|column| self.program.columns[*column].collection == collection)
+            .collect()
     }
 
     pub(super) fn fetch(&mut self, columns: &[ColumnId], buffer: Buffer) {
@@ -151,16 +187,40 @@ impl Kernel<'_> {
     /// The columns are all of one collection. Those with no place in the buffer are passed over.
     fn transfer_columns(&mut self, columns: &[ColumnId], buffer: Buffer, stores: bool) {
         let (program, layout) = (self.program, self.layout);
-        let arrangement = if buffer == Buffer::Record { &layout.frame } else { &layout.state };
+        let arrangement = if buffer == Buffer::Record {
+            &layout.frame
+        } else {
+            &layout.state
+        };
         let mut address = None;
-        for (column, offset) in columns.iter().filter_map(|column| Some((*column, arrangement.offset(*column)?))) {
+        for (column, offset) in columns
+            .iter()
+            .filter_map(|column| Some((*column, arrangement.offset(*column)?)))
+        {
             let known = &program.columns[column];
-            let at = address.get_or_insert_with(|| self.row_address(known.collection, buffer, "trait_row")).clone();
-            self.transfer(&self.writer.state(column), &known.ty, buffer, &at, offset, stores);
+            let at = address
+                .get_or_insert_with(|| self.row_address(known.collection, buffer, "trait_row"))
+                .clone();
+            self.transfer(
+                &self.writer.state(column),
+                &known.ty,
+                buffer,
+                &at,
+                offset,
+                stores,
+            );
         }
     }
 
-    fn transfer(&mut self, variable: &str, ty: &Type, buffer: Buffer, at: &str, offset: usize, stores: bool) {
+    fn transfer(
+        &mut self,
+        variable: &str,
+        ty: &Type,
+        buffer: Buffer,
+        at: &str,
+        offset: usize,
+        stores: bool,
+    ) {
         let address = |word: usize| match (at, offset + word) {
             ("", offset) => format!("{offset}u"),
             (_, 0) => at.to_owned(),
@@ -170,32 +230,52 @@ impl Kernel<'_> {
             Type::Record(_) if ty.width() > WIDEST_WRITTEN_OUT => {
                 for index in 0..ty.parts() {
                     let field = self.writer.part(variable, ty, index);
-                    self.transfer(&field, &ty.part(index), buffer, at, offset + ty.offset(index), stores);
+                    self.transfer(
+                        &field,
+                        &ty.part(index),
+                        buffer,
+                        at,
+                        offset + ty.offset(index),
+                        stores,
+                    );
                 }
             }
             _ if ty.width() > WIDEST_WRITTEN_OUT => {
                 let (index, element) = (self.writer.local_name("element"), ty.part(0));
-                self.block(&format!("for (var {index} = 0; {index} < {}; {index}++)", ty.parts()), |kernel| {
-                    let at = format!("{} + u32({index}) * {}u", address(0), element.width());
-                    let (at, moved) = (kernel.writer.named(Code::whole(at)).text, kernel.writer.local_name("moved"));
-                    if stores {
-                        let value = kernel.writer.element(variable, ty, &index).text;
-                        kernel.writer.line(format!("let {moved} = {value};"));
-                        kernel.transfer(&moved, &element, buffer, &at, 0, true);
-                    } else {
-                        let spelled = kernel.writer.ty(&element);
-                        kernel.writer.line(format!("var {moved}: {spelled};"));
-                        kernel.transfer(&moved, &element, buffer, &at, 0, false);
-                        kernel.writer.assign_element(variable, ty, &index, &moved);
-                    }
-                });
+                self.block(
+                    &format!("for (var {index} = 0; {index} < {}; {index}++)", ty.parts()),
+                    |kernel| {
+                        let at = format!("{} + u32({index}) * {}u", address(0), element.width());
+                        let (at, moved) = (
+                            kernel.writer.named(Code::whole(at)).text,
+                            kernel.writer.local_name("moved"),
+                        );
+                        if stores {
+                            let value = kernel.writer.element(variable, ty, &index).text;
+                            kernel.writer.line(format!("let {moved} = {value};"));
+                            kernel.transfer(&moved, &element, buffer, &at, 0, true);
+                        } else {
+                            let spelled = kernel.writer.ty(&element);
+                            kernel.writer.line(format!("var {moved}: {spelled};"));
+                            kernel.transfer(&moved, &element, buffer, &at, 0, false);
+                            kernel.writer.assign_element(variable, ty, &index, &moved);
+                        }
+                    },
+                );
             }
             _ if stores => {
-                for (word, (value, scalar)) in
-                    self.writer.scalars(variable, ty).into_iter().zip(ty.scalars()).enumerate()
+                for (word, (value, scalar)) in self
+                    .writer
+                    .scalars(variable, ty)
+                    .into_iter()
+                    .zip(ty.scalars())
+                    .enumerate()
                 {
-                    let bits =
-                        if scalar == Scalar::Bool { format!("u32({value})") } else { format!("bitcast<u32>({value})") };
+                    let bits = if scalar == Scalar::Bool {
+                        format!("u32({value})")
+                    } else {
+                        format!("bitcast<u32>({value})")
+                    };
                     self.writer.line(match buffer {
                         Buffer::Record => format!("record[{}] = {bits};", address(word)),
                         _ if self.pages() > 1 => format!("trait_write({}, {bits});", address(word)),
@@ -225,6 +305,9 @@ impl Kernel<'_> {
 
     /// Whether moving any of the program's values takes a loop.
     pub(super) fn transfers_loop(&self) -> bool {
-        self.program.columns.iter().any(|column| column.ty.width() > WIDEST_WRITTEN_OUT)
+        self.program
+            .columns
+            .iter()
+            .any(|column| column.ty.width() > WIDEST_WRITTEN_OUT)
     }
 }

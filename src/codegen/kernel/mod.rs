@@ -82,11 +82,22 @@ struct Kernel<'a> {
 /// Fails, naming the limit, if a state of this many words is too large.
 pub fn require_room(words: usize) -> Result<(), String> {
     let [needs, limit] = [words, MOST_PAGES * PAGE_WORDS].map(|words| words.div_ceil(1 << 18));
-    if needs <= limit { Ok(()) } else { Err(format!("the state takes {needs} MiB, and the limit is {limit} MiB")) }
+    if needs <= limit {
+        Ok(())
+    } else {
+        Err(format!(
+            "the state takes {needs} MiB, and the limit is {limit} MiB"
+        ))
+    }
 }
 
 pub fn compile(request: &Request) -> Result<Compiled, String> {
-    let Request { program, extents, recorded, .. } = *request;
+    let Request {
+        program,
+        extents,
+        recorded,
+        ..
+    } = *request;
     let procedures = [
         request.procedure("start", &program.start, &[], false),
         request.procedure("advance", &program.main, recorded, request.repeats),
@@ -98,8 +109,18 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
     }
     let layout = Layout::new(program, extents, &carried, recorded);
     require_room(layout.state.words)?;
-    let mut kernel = Kernel { writer: Writer::default(), program, extents, layout: &layout, collections: Vec::new() };
-    kernel.writer.unrolling = if request.effort == Effort::Unrolled { 32 } else { 1 };
+    let mut kernel = Kernel {
+        writer: Writer::default(),
+        program,
+        extents,
+        layout: &layout,
+        collections: Vec::new(),
+    };
+    kernel.writer.unrolling = if request.effort == Effort::Unrolled {
+        32
+    } else {
+        1
+    };
     kernel.writer.avoids_indexing = request.avoids_indexing;
     let head = kernel.bindings(&procedures);
     let [start, step, show] = procedures.map(|procedure| kernel.routine(procedure));
@@ -140,18 +161,42 @@ impl<'a> Request<'a> {
             nodes = schedule::schedule(steps, !is_usual);
             schedule::add_recording(&mut nodes, self.program, recorded);
         }
-        Procedure { entry, steps, recorded, repeats, counts: entry != "show", form, nodes }
+        Procedure {
+            entry,
+            steps,
+            recorded,
+            repeats,
+            counts: entry != "show",
+            form,
+            nodes,
+        }
     }
 }
 
 /// How many rows a step of this work reads: each row of the collection, times each row that it scans.
-fn rows_read(step: &Step, collection: Option<CollectionId>, program: &Program, extents: &Extents) -> usize {
+fn rows_read(
+    step: &Step,
+    collection: Option<CollectionId>,
+    program: &Program,
+    extents: &Extents,
+) -> usize {
     let facts = Access::of(std::slice::from_ref(step)).facts;
-    let scanned =
-        facts.loads.iter().filter(|_| facts.loops).map(|column| extents.rows(program.columns[*column].collection));
-    let is_stretches =
-        collection.is_some_and(|id| matches!(program.collections[id].shape, crate::ir::Shape::Stretches(_)));
-    scanned.max().unwrap_or(1).saturating_mul(if is_stretches { 1 } else { extents.rows(collection) })
+    let scanned = facts
+        .loads
+        .iter()
+        .filter(|_| facts.loops)
+        .map(|column| extents.rows(program.columns[*column].collection));
+    let is_stretches = collection.is_some_and(|id| {
+        matches!(
+            program.collections[id].shape,
+            crate::ir::Shape::Stretches(_)
+        )
+    });
+    scanned.max().unwrap_or(1).saturating_mul(if is_stretches {
+        1
+    } else {
+        extents.rows(collection)
+    })
 }
 
 /// The most rows that any one statement reads.
@@ -159,7 +204,9 @@ fn visits(steps: &[Step], program: &Program, extents: &Extents) -> usize {
     let mut most = 0;
     each_leaf(steps, &mut |step, collection| {
         // A row's own work is worth more than a glance at another row.
-        most = most.max(rows_read(step, collection, program, extents)).max(4 * extents.rows(collection));
+        most = most
+            .max(rows_read(step, collection, program, extents))
+            .max(4 * extents.rows(collection));
     });
     most
 }
@@ -168,7 +215,10 @@ pub fn dispatch(entry: &str, invocations: usize) -> Dispatch {
     let groups = invocations.div_ceil(WORKGROUP_SIZE);
     Dispatch {
         entry: entry.into(),
-        workgroups: [groups.min(WORKGROUPS_ACROSS) as u32, groups.div_ceil(WORKGROUPS_ACROSS) as u32],
+        workgroups: [
+            groups.min(WORKGROUPS_ACROSS) as u32,
+            groups.div_ceil(WORKGROUPS_ACROSS) as u32,
+        ],
     }
 }
 
@@ -186,8 +236,14 @@ impl Kernel<'_> {
         let mut cost = 1.0;
         each_leaf(procedure.steps, &mut |step, collection| {
             let facts = Access::of(std::slice::from_ref(step)).facts;
-            let turns = if facts.loops && facts.loads.is_empty() { 16.0 } else { 1.0 };
-            cost += rows_read(step, collection, self.program, self.extents) as f64 * facts.size as f64 * turns;
+            let turns = if facts.loops && facts.loads.is_empty() {
+                16.0
+            } else {
+                1.0
+            };
+            cost += rows_read(step, collection, self.program, self.extents) as f64
+                * facts.size as f64
+                * turns;
         });
         let repeats = procedure.form == Form::Phased;
         let dispatches = match procedure.form {
@@ -195,18 +251,28 @@ impl Kernel<'_> {
             Form::Serial => vec![self.serial(&procedure)],
             Form::Phased => self.phased(procedure),
         };
-        Routine { dispatches, repeats, cost }
+        Routine {
+            dispatches,
+            repeats,
+            cost,
+        }
     }
 
     /// Writes an entry point around `fill`, with what finds its row before and what reports its mishaps after.
     fn entry(&mut self, name: &str, workgroup_size: usize, fill: impl FnOnce(&mut Self) -> Ending) {
         let outer = self.writer.begin();
         self.writer.line(format!("trait_row = {};", invocation()));
-        let Ending { step, loops, can_fault } = fill(self);
+        let Ending {
+            step,
+            loops,
+            can_fault,
+        } = fill(self);
         if can_fault {
             self.writer.block("if (trait_fault.x != 0u)", |writer| {
                 writer.line("status.faulted = 1u;");
-                writer.line(format!("atomicMax(&status.sites[2u * trait_fault.x - 2u], ~{step});"));
+                writer.line(format!(
+                    "atomicMax(&status.sites[2u * trait_fault.x - 2u], ~{step});"
+                ));
                 writer.line("atomicMax(&status.sites[2u * trait_fault.x - 1u], ~trait_fault.y);");
             });
         }
@@ -216,8 +282,9 @@ impl Kernel<'_> {
         if self.writer.uses("trait_zero") {
             self.writer.prepend("trait_zero = control.zero;");
         }
-        let head =
-            format!("@compute @workgroup_size({workgroup_size})\nfn {name}(@builtin(global_invocation_id) id: vec3u)");
+        let head = format!(
+            "@compute @workgroup_size({workgroup_size})\nfn {name}(@builtin(global_invocation_id) id: vec3u)"
+        );
         self.writer.end(outer, &head);
     }
 
@@ -240,7 +307,9 @@ impl Kernel<'_> {
                         |kernel| kernel.steps(otherwise, guard),
                     );
                 }
-                Step::For { counter, end, body, .. } => self.repeat(*counter, *end, |kernel| kernel.steps(body, guard)),
+                Step::For {
+                    counter, end, body, ..
+                } => self.repeat(*counter, *end, |kernel| kernel.steps(body, guard)),
             }
         }
     }
@@ -258,7 +327,12 @@ impl Kernel<'_> {
         }
     }
 
-    fn branch(&mut self, condition: ColumnId, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    fn branch(
+        &mut self,
+        condition: ColumnId,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         // The condition is a snapshot, so neither arm changes it.
         let condition = self.writer.state(condition);
         self.when(Some(condition.clone()), then);

@@ -59,18 +59,46 @@ fn cut<'p>(nodes: Vec<Node<'p>>, blocks: &mut Vec<Block<'p>>) -> Vec<usize> {
             }
             Node::If(condition, then, otherwise) => {
                 let (then, otherwise) = (branch(then, blocks), branch(otherwise, blocks));
-                blocks[current].exit = Exit::Branch { condition, then: then.0[0], otherwise: otherwise.0[0] };
+                blocks[current].exit = Exit::Branch {
+                    condition,
+                    then: then.0[0],
+                    otherwise: otherwise.0[0],
+                };
                 for (own, last) in [then, otherwise] {
                     blocks[last].exit = Exit::Goto(blocks.len());
                     order.extend(own);
                 }
             }
-            Node::For { counter, end, turns, body } => {
+            Node::For {
+                counter,
+                end,
+                turns,
+                body,
+            } => {
                 let (own, last) = branch(body, blocks);
                 let (body, after) = (own[0], blocks.len());
-                blocks[current].exit = Exit::Loop { counter, end, advances: false, body, after };
-                blocks[last].exit = Exit::Loop { counter, end, advances: true, body, after };
-                order.extend(own.repeat(turns.unwrap_or(GUESSED_TURNS).min(LONGEST_ROUND / own.len()).max(1)));
+                blocks[current].exit = Exit::Loop {
+                    counter,
+                    end,
+                    advances: false,
+                    body,
+                    after,
+                };
+                blocks[last].exit = Exit::Loop {
+                    counter,
+                    end,
+                    advances: true,
+                    body,
+                    after,
+                };
+                order.extend(
+                    own.repeat(
+                        turns
+                            .unwrap_or(GUESSED_TURNS)
+                            .min(LONGEST_ROUND / own.len())
+                            .max(1),
+                    ),
+                );
             }
         }
         order.push(blocks.len());
@@ -87,18 +115,29 @@ impl Kernel<'_> {
         let mut dispatches = Vec::new();
         for (number, mut block) in blocks.into_iter().enumerate() {
             // Only a single invocation can safely say what comes next.
-            if procedure.counts && block.phases.last().is_none_or(|last| last.collection.is_some()) {
+            if procedure.counts
+                && block
+                    .phases
+                    .last()
+                    .is_none_or(|last| last.collection.is_some())
+            {
                 block.phases.push(Phase::default());
             }
             let own = block.phases.iter().enumerate().map(|(index, phase)| {
-                let name = self.writer.global_name(&format!("{}_{number}_{index}", procedure.entry));
-                let exit = (procedure.counts && index + 1 == block.phases.len()).then_some(block.exit);
+                let name = self
+                    .writer
+                    .global_name(&format!("{}_{number}_{index}", procedure.entry));
+                let exit =
+                    (procedure.counts && index + 1 == block.phases.len()).then_some(block.exit);
                 self.phase(&name, phase, (!is_straight).then_some(number), exit);
                 dispatch(&name, self.extents.rows(phase.collection))
             });
             dispatches.push(own.collect::<Vec<_>>());
         }
-        [0].into_iter().chain(order).flat_map(|block| dispatches[block].clone()).collect()
+        [0].into_iter()
+            .chain(order)
+            .flat_map(|block| dispatches[block].clone())
+            .collect()
     }
 
     fn phase(&mut self, name: &str, phase: &Phase, block: Option<usize>, exit: Option<Exit>) {
@@ -139,15 +178,33 @@ impl Kernel<'_> {
     fn exit(&mut self, exit: Exit) {
         let next = match exit {
             Exit::Goto(block) => format!("{block}u"),
-            Exit::Branch { condition, then, otherwise } => {
-                format!("select({otherwise}u, {then}u, {})", self.writer.state(condition))
+            Exit::Branch {
+                condition,
+                then,
+                otherwise,
+            } => {
+                format!(
+                    "select({otherwise}u, {then}u, {})",
+                    self.writer.state(condition)
+                )
             }
-            Exit::Loop { counter, end, advances, body, after } => {
+            Exit::Loop {
+                counter,
+                end,
+                advances,
+                body,
+                after,
+            } => {
                 if advances {
-                    self.writer.line(format!("{}++;", self.writer.state(counter)));
+                    self.writer
+                        .line(format!("{}++;", self.writer.state(counter)));
                     self.store(&[counter], Buffer::State);
                 }
-                format!("select({after}u, {body}u, {} < {})", self.writer.state(counter), self.writer.state(end))
+                format!(
+                    "select({after}u, {body}u, {} < {})",
+                    self.writer.state(counter),
+                    self.writer.state(end)
+                )
             }
             Exit::EndOfStep => {
                 self.writer.line("status.steps++;");

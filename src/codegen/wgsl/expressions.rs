@@ -32,23 +32,46 @@ pub struct Code {
 impl Code {
     pub fn name(text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { binding: if text.starts_with('-') { Binding::Unary } else { Binding::Name }, text }
+        Self {
+            binding: if text.starts_with('-') {
+                Binding::Unary
+            } else {
+                Binding::Name
+            },
+            text,
+        }
     }
 
     pub fn whole(text: String) -> Self {
-        Self { text, binding: Binding::Call }
+        Self {
+            text,
+            binding: Binding::Call,
+        }
     }
 
     pub fn call(function: &str, arguments: &[&Code]) -> Self {
         // WGSL would read `f(a < b, c > d)` as a template.
-        let needs = |argument: &Code| if argument.text.contains(" <") { Binding::Sum } else { Binding::Loose };
-        let arguments: Vec<String> = arguments.iter().map(|argument| argument.at_least(needs(argument))).collect();
+        let needs = |argument: &Code| {
+            if argument.text.contains(" <") {
+                Binding::Sum
+            } else {
+                Binding::Loose
+            }
+        };
+        let arguments: Vec<String> = arguments
+            .iter()
+            .map(|argument| argument.at_least(needs(argument)))
+            .collect();
         Self::whole(format!("{function}({})", arguments.join(", ")))
     }
 
     /// In parentheses, unless it binds at least this tightly.
     pub fn at_least(&self, binding: Binding) -> String {
-        if self.binding >= binding { self.text.clone() } else { format!("({})", self.text) }
+        if self.binding >= binding {
+            self.text.clone()
+        } else {
+            format!("({})", self.text)
+        }
     }
 
     pub fn infix(&self, symbol: &str, right: &Code) -> Self {
@@ -57,11 +80,21 @@ impl Code {
             "*" | "/" => (Binding::Product, Binding::Product, Binding::Unary),
             _ => (Binding::Loose, Binding::Sum, Binding::Sum),
         };
-        Self { text: format!("{} {symbol} {}", self.at_least(left_needs), right.at_least(right_needs)), binding }
+        Self {
+            text: format!(
+                "{} {symbol} {}",
+                self.at_least(left_needs),
+                right.at_least(right_needs)
+            ),
+            binding,
+        }
     }
 
     pub fn prefix(&self, symbol: &str) -> Self {
-        Self { text: format!("{symbol}{}", self.at_least(Binding::Call)), binding: Binding::Unary }
+        Self {
+            text: format!("{symbol}{}", self.at_least(Binding::Call)),
+            binding: Binding::Unary,
+        }
     }
 }
 
@@ -84,7 +117,11 @@ impl Writer {
     }
 
     pub fn shortened(&mut self, code: Code) -> Code {
-        if code.text.len() > LONGEST_OPERAND { self.named(code) } else { code }
+        if code.text.len() > LONGEST_OPERAND {
+            self.named(code)
+        } else {
+            code
+        }
     }
 
     pub fn operand(&mut self, expr: &Expr) -> Code {
@@ -103,26 +140,41 @@ impl Writer {
         }
         let whole = self.expr(expr);
         let whole = self.named(whole);
-        self.scalars(&whole.text, &expr.ty).into_iter().map(Code::name).collect()
+        self.scalars(&whole.text, &expr.ty)
+            .into_iter()
+            .map(Code::name)
+            .collect()
     }
 
     pub fn gathered(&mut self, ty: &Type, mut scalars: Vec<Code>) -> Code {
         if ty.is_scalar() {
             return scalars.remove(0);
         }
-        Code::whole(self.assembled(ty, &scalars.into_iter().map(|scalar| scalar.text).collect::<Vec<_>>()))
+        Code::whole(
+            self.assembled(
+                ty,
+                &scalars
+                    .into_iter()
+                    .map(|scalar| scalar.text)
+                    .collect::<Vec<_>>(),
+            ),
+        )
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Code {
         match &expr.kind {
-            ExprKind::Constant(numbers) if !expr.ty.is_scalar() && numbers.0.iter().all(|number| *number == 0.0) => {
+            ExprKind::Constant(numbers)
+                if !expr.ty.is_scalar() && numbers.0.iter().all(|number| *number == 0.0) =>
+            {
                 Code::call(&self.ty(&expr.ty), &[])
             }
             ExprKind::Constant(_) => {
                 let scalars = self.spread(expr);
                 self.gathered(&expr.ty, scalars)
             }
-            ExprKind::Local(id) => Code::name(self.body.locals.get(id).cloned().unwrap_or_default()),
+            ExprKind::Local(id) => {
+                Code::name(self.body.locals.get(id).cloned().unwrap_or_default())
+            }
             ExprKind::State(column) => Code::name(self.state(*column)),
             ExprKind::Row(_) | ExprKind::Input(_) => Code::name("trait_row"),
             ExprKind::Rows(collection) => Code::name(self.tables.sizes[collection][0].clone()),
@@ -137,7 +189,10 @@ impl Writer {
             ExprKind::Choose(parts) => self.chosen(expr, parts),
             ExprKind::Call(function, arguments) => {
                 let name = self.function(function);
-                let arguments: Vec<Code> = arguments.iter().map(|argument| self.operand(argument)).collect();
+                let arguments: Vec<Code> = arguments
+                    .iter()
+                    .map(|argument| self.operand(argument))
+                    .collect();
                 Code::call(&name, &arguments.iter().collect::<Vec<_>>())
             }
             ExprKind::Block(statements, value) => {
@@ -148,7 +203,8 @@ impl Writer {
     }
 
     fn composed(&mut self, ty: &Type, parts: &[Expr]) -> Code {
-        let fits_whole = |part: &Expr| part.ty.is_scalar() || (is_native(ty) && is_native(&part.ty));
+        let fits_whole =
+            |part: &Expr| part.ty.is_scalar() || (is_native(ty) && is_native(&part.ty));
         let is_spliced = matches!(ty, Type::Vector(..)) && !parts.iter().all(fits_whole);
         if !is_spliced && !is_native_matrix(ty) {
             let parts = parts.iter().map(|part| self.operand(part)).collect();
@@ -158,7 +214,9 @@ impl Writer {
         for part in parts {
             match &part.kind {
                 ExprKind::Compose(inner) if inner.iter().all(|scalar| scalar.ty.is_scalar()) => {
-                    inner.iter().for_each(|scalar| scalars.push(self.operand(scalar)));
+                    inner
+                        .iter()
+                        .for_each(|scalar| scalars.push(self.operand(scalar)));
                 }
                 _ if part.ty.is_scalar() => scalars.push(self.operand(part)),
                 _ => scalars.extend(self.spread(part)),
@@ -183,7 +241,9 @@ impl Writer {
         if is_native_matrix(&whole.ty) {
             let (matrix, row) = (self.expr(whole), self.position(expr));
             let matrix = self.named(matrix).text;
-            let entries = (0..expr.ty.parts()).map(|column| Code::name(format!("{matrix}[{column}][{row}]"))).collect();
+            let entries = (0..expr.ty.parts())
+                .map(|column| Code::name(format!("{matrix}[{column}][{row}]")))
+                .collect();
             return self.gathered(&expr.ty, entries);
         }
         let matrix = whole_of(whole).filter(|matrix| is_native_matrix(&matrix.ty));
@@ -200,7 +260,10 @@ impl Writer {
                 return self.element(&inner, &whole.ty, &index);
             }
         };
-        Code { text, binding: base.binding.max(Binding::Call) }
+        Code {
+            text,
+            binding: base.binding.max(Binding::Call),
+        }
     }
 
     fn chosen(&mut self, expr: &Expr, [condition, then, otherwise]: &[Expr; 3]) -> Code {
@@ -216,7 +279,10 @@ impl Writer {
             return match (then.as_number(), otherwise.as_number()) {
                 (_, Some(0.0)) if is_bool => condition.infix("&&", &self.operand(then)),
                 (Some(1.0), _) if is_bool => condition.infix("||", &self.operand(otherwise)),
-                _ => Code::call("select", &[&self.operand(otherwise), &self.operand(then), &condition]),
+                _ => Code::call(
+                    "select",
+                    &[&self.operand(otherwise), &self.operand(then), &condition],
+                ),
             };
         }
         let (name, ty) = (self.local_name("chosen"), self.ty(&expr.ty));
@@ -232,7 +298,12 @@ impl Writer {
 
     /// `a != b`, if this is the negation of a comparison of two scalars.
     pub fn inequality(&mut self, negated: &Expr) -> Option<Code> {
-        let ExprKind::Apply(Op::Equal, sides) = &negated.kind else { return None };
-        sides[0].ty.is_scalar().then(|| self.operand(&sides[0]).infix("!=", &self.operand(&sides[1])))
+        let ExprKind::Apply(Op::Equal, sides) = &negated.kind else {
+            return None;
+        };
+        sides[0].ty.is_scalar().then(|| {
+            self.operand(&sides[0])
+                .infix("!=", &self.operand(&sides[1]))
+        })
     }
 }

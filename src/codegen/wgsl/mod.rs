@@ -57,7 +57,11 @@ pub struct Writer {
 impl Writer {
     /// The module: `head`, the library's functions that are used, and then everything that has been written.
     pub fn finish(&self, head: &str) -> String {
-        format!("{head}{}{}", library::used_by(&[head, &self.items]), self.items.trim_end()) + "\n"
+        format!(
+            "{head}{}{}",
+            library::used_by(&[head, &self.items]),
+            self.items.trim_end()
+        ) + "\n"
     }
 
     /// Whether anything written so far needs this item of the library.
@@ -79,7 +83,9 @@ impl Writer {
     }
 
     pub fn line(&mut self, line: impl AsRef<str>) {
-        self.body.text.extend(std::iter::repeat_n("  ", self.body.depth).chain([line.as_ref(), "\n"]));
+        self.body
+            .text
+            .extend(std::iter::repeat_n("  ", self.body.depth).chain([line.as_ref(), "\n"]));
     }
 
     /// Writes `head {` and goes one level in.
@@ -110,7 +116,16 @@ impl Writer {
 
     /// Sets the current function aside to write another.
     pub fn begin(&mut self) -> Suspended {
-        Suspended(std::mem::replace(&mut self.body, Body { depth: 1, ..Body::default() }), self.names.enter())
+        Suspended(
+            std::mem::replace(
+                &mut self.body,
+                Body {
+                    depth: 1,
+                    ..Body::default()
+                },
+            ),
+            self.names.enter(),
+        )
     }
 
     /// Adds the function that has been written, under this heading, and goes back to the one before.
@@ -140,14 +155,21 @@ impl Writer {
     /// The function's name, writing it first if need be.
     pub fn function(&mut self, function: &Arc<Function>) -> String {
         // The same code reads other tables in an export, where each law has its own.
-        let tables: Vec<_> = function.facts.loads.iter().map(|column| self.tables.loaders.get(column)).collect();
+        let tables: Vec<_> = function
+            .facts
+            .loads
+            .iter()
+            .map(|column| self.tables.loaders.get(column))
+            .collect();
         let key = Fingerprint::of(&(function.fingerprint, tables));
         if let Some(name) = self.functions.get(&key) {
             return name.clone();
         }
         let outer = self.begin();
-        let declared =
-            function.parameters.iter().map(|known| format!("{}: {}", self.declare(known), self.ty(&known.ty)));
+        let declared = function
+            .parameters
+            .iter()
+            .map(|known| format!("{}: {}", self.declare(known), self.ty(&known.ty)));
         let parameters = declared.collect::<Vec<_>>().join(", ");
         self.statements(&function.body);
         let signature = format!("({parameters}) -> {}", self.ty(&function.result));
@@ -160,7 +182,8 @@ impl Writer {
         if is_new {
             self.item(&format!("fn {name}{signature} {{\n{body}}}"));
         }
-        self.functions.extend([(key, name.clone()), (text, name.clone())]);
+        self.functions
+            .extend([(key, name.clone()), (text, name.clone())]);
         name
     }
 }

@@ -6,10 +6,18 @@ use std::sync::LazyLock;
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
 /// What a kernel's own frame declares, and the words that other WGSL compilers reserve.
-const KERNEL: &[&str] = &["control", "status", "record", "before", "state", "start", "advance", "show", "id", "main"];
+const KERNEL: &[&str] = &[
+    "control", "status", "record", "before", "state", "start", "advance", "show", "id", "main",
+];
 
-static TAKEN: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| RESERVED.iter().chain(BUILTIN_IDENTIFIERS).chain(KERNEL).copied().collect());
+static TAKEN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    RESERVED
+        .iter()
+        .chain(BUILTIN_IDENTIFIERS)
+        .chain(KERNEL)
+        .copied()
+        .collect()
+});
 
 /// The names of one function, each with the last number that was tried after it.
 pub type Scope = HashMap<String, usize>;
@@ -33,8 +41,12 @@ impl Names {
 
     pub fn global(&mut self, wanted: &str) -> String {
         let stem = identifier(wanted);
-        let is_free = |name: &String| !self.globals.contains(name) && !self.ever_local.contains(name);
-        let name = (1..).map(|number| numbered(&stem, number)).find(is_free).unwrap_or(stem);
+        let is_free =
+            |name: &String| !self.globals.contains(name) && !self.ever_local.contains(name);
+        let name = (1..)
+            .map(|number| numbered(&stem, number))
+            .find(is_free)
+            .unwrap_or(stem);
         self.globals.insert(name.clone());
         name
     }
@@ -57,15 +69,23 @@ impl Names {
 }
 
 fn numbered(stem: &str, number: usize) -> String {
-    if number == 1 { stem.to_owned() } else { format!("{}_{number}", stem.trim_end_matches('_')) }
+    if number == 1 {
+        stem.to_owned()
+    } else {
+        format!("{}_{number}", stem.trim_end_matches('_'))
+    }
 }
 
 pub fn identifier(wanted: &str) -> String {
     // Compilers follow different versions of Unicode, so only long-established scripts are kept.
     let is_safe = |c: char| {
-        c.is_ascii_alphanumeric() || (c.is_alphabetic() && matches!(c, 'À'..='ɏ' | 'Α'..='ω' | 'А'..='я' | '一'..='龥'))
+        c.is_ascii_alphanumeric()
+            || (c.is_alphabetic() && matches!(c, 'À'..='ɏ' | 'Α'..='ω' | 'А'..='я' | '一'..='龥'))
     };
-    let name: String = wanted.chars().map(|c| if is_safe(c) { c } else { '_' }).collect();
+    let name: String = wanted
+        .chars()
+        .map(|c| if is_safe(c) { c } else { '_' })
+        .collect();
     let name = name.trim_start_matches('_');
     if name.is_empty()
         || name.starts_with(|c: char| c.is_ascii_digit())

@@ -73,7 +73,9 @@ fn written(op: Op, operands: &[Code]) -> Code {
     match form(op) {
         Form::Infix(symbol) => operands[0].infix(symbol, &operands[1]),
         Form::Prefix(symbol) => operands[0].prefix(symbol),
-        Form::Builtin(name) | Form::Library(name) => Code::call(name, &operands.iter().collect::<Vec<_>>()),
+        Form::Builtin(name) | Form::Library(name) => {
+            Code::call(name, &operands.iter().collect::<Vec<_>>())
+        }
     }
 }
 
@@ -89,7 +91,9 @@ fn is_direct(op: Op, operands: &[Expr]) -> bool {
         }
         _ if op == Op::Multiply => types().filter(|ty| is_native_matrix(ty)).count() < 2,
         _ if types().any(is_native_matrix) || op == Op::Equal => false,
-        Form::Builtin(_) => types().all(|ty| !ty.is_scalar()) && (op != Op::Cross || operands[0].ty.width() == 3),
+        Form::Builtin(_) => {
+            types().all(|ty| !ty.is_scalar()) && (op != Op::Cross || operands[0].ty.width() == 3)
+        }
         _ => true,
     }
 }
@@ -104,7 +108,11 @@ impl Writer {
         let site = can_fault(op, operands).then(|| {
             self.sites.push(Site {
                 span: expr.span,
-                kind: if op == Op::Bound { FaultKind::Index } else { FaultKind::Division },
+                kind: if op == Op::Bound {
+                    FaultKind::Index
+                } else {
+                    FaultKind::Division
+                },
             });
             Code::name(format!("{}u", self.sites.len()))
         });
@@ -117,52 +125,88 @@ impl Writer {
             written(op, &operands)
         };
         if is_direct(op, operands) {
-            return checked(operands.iter().map(|operand| self.operand(operand)).collect());
+            return checked(
+                operands
+                    .iter()
+                    .map(|operand| self.operand(operand))
+                    .collect(),
+            );
         }
         let (first, last) = (&operands[0].ty, &operands[operands.len() - 1].ty);
         if op == Op::Product && expr.ty.width() * last.parts() > LARGEST_WRITTEN_OUT {
             return self.product_by_rows(operands, &expr.ty);
         }
-        let spread: Vec<Vec<Code>> = operands.iter().map(|operand| self.spread(operand)).collect();
+        let spread: Vec<Vec<Code>> = operands
+            .iter()
+            .map(|operand| self.spread(operand))
+            .collect();
         let (a, b) = (&spread[0], &spread[spread.len() - 1]);
         let places = 0..expr.ty.width();
         let scalars = match op {
             Op::Dot => vec![self.joined("+", a.iter().zip(b).map(|(a, b)| a.infix("*", b)))],
             Op::Equal => vec![self.joined("&&", a.iter().zip(b).map(|(a, b)| a.infix("==", b)))],
             Op::Cross => vec![a[0].infix("*", &b[1]).infix("-", &a[1].infix("*", &b[0]))],
-            Op::Transpose => {
-                places.map(|at| a[at % first.parts() * expr.ty.parts() + at / first.parts()].clone()).collect()
-            }
+            Op::Transpose => places
+                .map(|at| a[at % first.parts() * expr.ty.parts() + at / first.parts()].clone())
+                .collect(),
             Op::Product => {
                 // A vector is a row on the left and a column on the right.
                 let (inner, across) = (last.parts(), last.part(0).width());
-                let term = |at: usize, k: usize| a[at / across * inner + k].infix("*", &b[k * across + at % across]);
-                places.map(|at| self.joined("+", (0..inner).map(|k| term(at, k)))).collect()
+                let term = |at: usize, k: usize| {
+                    a[at / across * inner + k].infix("*", &b[k * across + at % across])
+                };
+                places
+                    .map(|at| self.joined("+", (0..inner).map(|k| term(at, k))))
+                    .collect()
             }
-            _ => places.map(|at| checked(spread.iter().map(|own| own[at % own.len()].clone()).collect())).collect(),
+            _ => places
+                .map(|at| {
+                    checked(
+                        spread
+                            .iter()
+                            .map(|own| own[at % own.len()].clone())
+                            .collect(),
+                    )
+                })
+                .collect(),
         };
         self.gathered(&expr.ty, scalars)
     }
 
     fn joined(&mut self, symbol: &str, terms: impl Iterator<Item = Code>) -> Code {
-        terms.reduce(|all, term| self.shortened(all).infix(symbol, &term)).unwrap_or(Code::name("0.0"))
+        terms
+            .reduce(|all, term| self.shortened(all).infix(symbol, &term))
+            .unwrap_or(Code::name("0.0"))
     }
 
     fn product_by_rows(&mut self, operands: &[Expr], ty: &Type) -> Code {
         let left = self.expr(&operands[0]);
         let (left, right) = (self.named(left).text, self.spread(&operands[1]));
-        let (product, row, spelled) = (self.local_name("product"), self.local_name("row"), self.ty(ty));
+        let (product, row, spelled) = (
+            self.local_name("product"),
+            self.local_name("row"),
+            self.ty(ty),
+        );
         self.line(format!("var {product}: {spelled};"));
-        self.block(format!("for (var {row} = 0; {row} < {}; {row}++)", ty.parts()), |writer| {
-            let own = writer.element(&left, &operands[0].ty, &row);
-            let own = writer.named(Code::whole(own.text));
-            let (own, across) = (writer.scalars(&own.text, &operands[0].ty.part(0)), ty.part(0).width());
-            let term = |k: usize, column: usize| Code::name(own[k].clone()).infix("*", &right[k * across + column]);
-            let entries =
-                (0..across).map(|column| writer.joined("+", (0..own.len()).map(|k| term(k, column)))).collect();
-            let entries = writer.gathered(&ty.part(0), entries);
-            writer.assign_element(&product, ty, &row, &entries.text);
-        });
+        self.block(
+            format!("for (var {row} = 0; {row} < {}; {row}++)", ty.parts()),
+            |writer| {
+                let own = writer.element(&left, &operands[0].ty, &row);
+                let own = writer.named(Code::whole(own.text));
+                let (own, across) = (
+                    writer.scalars(&own.text, &operands[0].ty.part(0)),
+                    ty.part(0).width(),
+                );
+                let term = |k: usize, column: usize| {
+                    Code::name(own[k].clone()).infix("*", &right[k * across + column])
+                };
+                let entries = (0..across)
+                    .map(|column| writer.joined("+", (0..own.len()).map(|k| term(k, column))))
+                    .collect();
+                let entries = writer.gathered(&ty.part(0), entries);
+                writer.assign_element(&product, ty, &row, &entries.text);
+            },
+        );
         Code::name(product)
     }
 }

@@ -20,7 +20,8 @@ impl Writer {
     /// Whether a place lies in an element that is picked by selects, and so cannot be assigned where it stands.
     pub(super) fn is_behind_selects(&self, place: &Expr) -> bool {
         whole_of(place).is_some_and(|whole| {
-            (matches!(place.kind, ExprKind::Index(..)) && self.selects_in(&whole.ty)) || self.is_behind_selects(whole)
+            (matches!(place.kind, ExprKind::Index(..)) && self.selects_in(&whole.ty))
+                || self.is_behind_selects(whole)
         })
     }
 
@@ -32,7 +33,12 @@ impl Writer {
         let function = self.array_function("element", ty, |writer, _| {
             writer.line("var trait_picked = trait_whole[0];");
             for at in 1..ty.parts() {
-                let chosen = writer.either(&ty.part(0), "trait_picked", &format!("trait_whole[{at}]"), at);
+                let chosen = writer.either(
+                    &ty.part(0),
+                    "trait_picked",
+                    &format!("trait_whole[{at}]"),
+                    at,
+                );
                 writer.line(format!("trait_picked = {chosen};"));
             }
             writer.line("return trait_picked;");
@@ -49,7 +55,12 @@ impl Writer {
         let function = self.array_function("replaced", ty, |writer, spelled| {
             writer.line("var trait_changed = trait_whole;");
             for at in 0..ty.parts() {
-                let chosen = writer.either(&ty.part(0), &format!("trait_whole[{at}]"), "trait_value", at);
+                let chosen = writer.either(
+                    &ty.part(0),
+                    &format!("trait_whole[{at}]"),
+                    "trait_value",
+                    at,
+                );
                 writer.line(format!("trait_changed[{at}] = {chosen};"));
             }
             writer.line("return trait_changed;");
@@ -60,14 +71,23 @@ impl Writer {
 
     /// `chosen` if `index` is `at`, and otherwise `usual`.
     fn either(&mut self, ty: &Type, usual: &str, chosen: &str, at: usize) -> String {
-        let pairs = self.scalars(usual, ty).into_iter().zip(self.scalars(chosen, ty));
-        let scalars: Vec<String> =
-            pairs.map(|(usual, chosen)| format!("select({usual}, {chosen}, trait_index == {at})")).collect();
+        let pairs = self
+            .scalars(usual, ty)
+            .into_iter()
+            .zip(self.scalars(chosen, ty));
+        let scalars: Vec<String> = pairs
+            .map(|(usual, chosen)| format!("select({usual}, {chosen}, trait_index == {at})"))
+            .collect();
         self.assembled(ty, &scalars)
     }
 
     /// Names a function of `whole` and `index`, and writes it the first time. `body` gives the rest of its signature.
-    fn array_function(&mut self, kind: &str, ty: &Type, body: impl FnOnce(&mut Self, &str) -> String) -> String {
+    fn array_function(
+        &mut self,
+        kind: &str,
+        ty: &Type,
+        body: impl FnOnce(&mut Self, &str) -> String,
+    ) -> String {
         let spelled = self.ty(ty);
         let (key, count) = (Fingerprint::of(&(kind, &spelled)), self.functions.len());
         if let Some(name) = self.functions.get(&key) {
@@ -75,7 +95,10 @@ impl Writer {
         }
         let (name, outer) = (format!("trait_{kind}_{count}"), self.begin());
         let rest = body(self, &spelled);
-        self.end(outer, &format!("fn {name}(trait_whole: {spelled}, trait_index: i32{rest}"));
+        self.end(
+            outer,
+            &format!("fn {name}(trait_whole: {spelled}, trait_index: i32{rest}"),
+        );
         self.functions.insert(key, name.clone());
         name
     }

@@ -23,13 +23,19 @@ impl Writer {
     }
 
     pub fn statements(&mut self, statements: &[Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, statement: &Stmt) {
         match statement {
             Stmt::Let(variable, value) | Stmt::Var(variable, value) => {
-                let keyword = if matches!(statement, Stmt::Let(..)) { "let" } else { "var" };
+                let keyword = if matches!(statement, Stmt::Let(..)) {
+                    "let"
+                } else {
+                    "var"
+                };
                 let (value, name) = (self.expr(value), self.declare(variable));
                 self.line(format!("{keyword} {name} = {};", value.text));
             }
@@ -80,8 +86,9 @@ impl Writer {
         if is_native_matrix(ty) {
             // WGSL holds a matrix by columns, so a row is assigned entry by entry, from a copy.
             let row = self.named(Code::whole(value.text)).text;
-            (0..place.ty.parts())
-                .for_each(|column| self.line(format!("{whole}[{column}][{position}] = {row}[{column}];")));
+            (0..place.ty.parts()).for_each(|column| {
+                self.line(format!("{whole}[{column}][{position}] = {row}[{column}];"))
+            });
         } else if let ExprKind::Part(_, index) = place.kind {
             let part = self.part(whole, ty, index);
             self.line(format!("{part} = {};", value.text));
@@ -105,12 +112,23 @@ impl Writer {
         if arms.len() > LONGEST_NESTED_CHAIN {
             return self.flat_chain(arms, last);
         }
-        let Some(((condition, then), rest)) = arms.split_first() else { return self.arm(last) };
+        let Some(((condition, then), rest)) = arms.split_first() else {
+            return self.arm(last);
+        };
         let condition = self.expr(condition).text;
-        self.branch(&condition, |writer| writer.arm(*then), |writer| writer.chain(rest, last));
+        self.branch(
+            &condition,
+            |writer| writer.arm(*then),
+            |writer| writer.chain(rest, last),
+        );
     }
 
-    pub fn branch(&mut self, condition: &str, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    pub fn branch(
+        &mut self,
+        condition: &str,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         self.block(format!("if ({condition})"), then);
         let (otherwise, ()) = self.indented(otherwise);
         if !otherwise.is_empty() {
@@ -131,7 +149,10 @@ impl Writer {
             });
         }
         // If every arm leaves, the last must stand bare, or WGSL would see a path that does not return.
-        if arms.iter().all(|(_, arm)| matches!(arm, Arm::Statements(statements) if diverges(statements))) {
+        if arms
+            .iter()
+            .all(|(_, arm)| matches!(arm, Arm::Statements(statements) if diverges(statements)))
+        {
             self.block("", |writer| writer.arm(last));
         } else {
             self.block(format!("if (!{taken})"), |writer| writer.arm(last));
@@ -141,7 +162,12 @@ impl Writer {
     fn repetition(&mut self, counter: &Variable, [from, to]: &[Expr; 2], body: &[Stmt]) {
         let (from, end) = (self.expr(from).text, self.expr(to));
         // The bound is read once, even if it is a variable that the body assigns.
-        let end = if to.as_constant().is_some() { end } else { self.named(Code::whole(end.text)) }.text;
+        let end = if to.as_constant().is_some() {
+            end
+        } else {
+            self.named(Code::whole(end.text))
+        }
+        .text;
         let name = self.declare(counter);
         let (mut facts, mut continues) = (Facts::default(), false);
         for statement in body.iter().filter(|_| self.unrolling > 1) {
@@ -151,14 +177,21 @@ impl Writer {
             });
         }
         let is_short = to.as_number().is_some_and(|end| end.abs() <= 64.0);
-        let turns = if facts.loops || continues || is_short || diverges(body) { 1 } else { self.unrolling };
-        self.block(format!("for (var {name} = {from}; {name} < {end}; {name}++)"), |writer| {
-            writer.statements(body);
-            for _ in 1..turns {
-                writer.line(format!("{name}++;"));
-                writer.line(format!("if ({name} >= {end}) {{ break; }}"));
+        let turns = if facts.loops || continues || is_short || diverges(body) {
+            1
+        } else {
+            self.unrolling
+        };
+        self.block(
+            format!("for (var {name} = {from}; {name} < {end}; {name}++)"),
+            |writer| {
                 writer.statements(body);
-            }
-        });
+                for _ in 1..turns {
+                    writer.line(format!("{name}++;"));
+                    writer.line(format!("if ({name} >= {end}) {{ break; }}"));
+                    writer.statements(body);
+                }
+            },
+        );
     }
 }

@@ -50,9 +50,22 @@ impl Writer {
     }
 
     fn record(&mut self, ty: &Type) -> Record {
-        let Type::Record(record) = ty else { return Record { name: self.ty(ty), fields: Vec::new() } };
-        let types: Vec<String> = record.fields.iter().map(|field| self.ty(&field.ty)).collect();
-        let key = format!("{}({})", record.name.as_deref().unwrap_or_default(), types.join(","));
+        let Type::Record(record) = ty else {
+            return Record {
+                name: self.ty(ty),
+                fields: Vec::new(),
+            };
+        };
+        let types: Vec<String> = record
+            .fields
+            .iter()
+            .map(|field| self.ty(&field.ty))
+            .collect();
+        let key = format!(
+            "{}({})",
+            record.name.as_deref().unwrap_or_default(),
+            types.join(",")
+        );
         if let Some(known) = self.records.get(&key) {
             return known.clone();
         }
@@ -65,9 +78,16 @@ impl Writer {
             fields.push(name);
         }
         let name = self.names.global(record.name.as_deref().unwrap_or("Tuple"));
-        let members: String = fields.iter().zip(types).map(|(field, ty)| format!("  {field}: {ty},\n")).collect();
+        let members: String = fields
+            .iter()
+            .zip(types)
+            .map(|(field, ty)| format!("  {field}: {ty},\n"))
+            .collect();
         self.item(&format!("struct {name} {{\n{members}}}"));
-        self.records.entry(key).or_insert(Record { name, fields }).clone()
+        self.records
+            .entry(key)
+            .or_insert(Record { name, fields })
+            .clone()
     }
 
     /// A part of anything but one of WGSL's own matrices, whose rows are not places.
@@ -83,9 +103,9 @@ impl Writer {
     pub fn scalars(&mut self, whole: &str, ty: &Type) -> Vec<String> {
         match ty {
             _ if ty.is_scalar() => vec![whole.to_owned()],
-            Type::Matrix(_, rows, columns) if is_native(ty) => {
-                (0..rows * columns).map(|at| format!("{whole}[{}][{}]", at % columns, at / columns)).collect()
-            }
+            Type::Matrix(_, rows, columns) if is_native(ty) => (0..rows * columns)
+                .map(|at| format!("{whole}[{}][{}]", at % columns, at / columns))
+                .collect(),
             _ => {
                 let mut scalars = Vec::new();
                 for index in 0..ty.parts() {
@@ -101,12 +121,15 @@ impl Writer {
     pub fn assembled(&mut self, ty: &Type, scalars: &[String]) -> String {
         let parts: Vec<String> = match ty {
             _ if ty.is_scalar() => return scalars[0].clone(),
-            Type::Matrix(_, rows, columns) if is_native(ty) => {
-                (0..rows * columns).map(|at| scalars[at % rows * columns + at / rows].clone()).collect()
-            }
-            _ => (0..ty.parts()).map(|index| self.assembled(&ty.part(index), &scalars[ty.offset(index)..])).collect(),
+            Type::Matrix(_, rows, columns) if is_native(ty) => (0..rows * columns)
+                .map(|at| scalars[at % rows * columns + at / rows].clone())
+                .collect(),
+            _ => (0..ty.parts())
+                .map(|index| self.assembled(&ty.part(index), &scalars[ty.offset(index)..]))
+                .collect(),
         };
-        self.constructed(ty, parts.into_iter().map(Code::whole).collect()).text
+        self.constructed(ty, parts.into_iter().map(Code::whole).collect())
+            .text
     }
 
     /// The value of these parts.

@@ -19,26 +19,43 @@ pub struct Split {
 }
 
 pub fn split(text: &str, file: FileId, live: bool) -> Split {
-    let mut page = Splitter { text, file, live, ..Splitter::default() };
+    let mut page = Splitter {
+        text,
+        file,
+        live,
+        ..Splitter::default()
+    };
     let mut events = markdown::events(text).into_iter();
     let mut heading: Option<String> = None;
     while let Some((event, range)) = events.next() {
         if let Some(words) = &mut heading {
             match &event {
-                Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => words.push_str(text),
+                Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => {
+                    words.push_str(text)
+                }
                 Event::SoftBreak | Event::HardBreak => words.push(' '),
                 _ => {}
             }
         }
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
-            Event::End(TagEnd::Heading(level)) => page.heading(level, &heading.take().unwrap_or_default(), range),
+            Event::End(TagEnd::Heading(level)) => {
+                page.heading(level, &heading.take().unwrap_or_default(), range)
+            }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                let pieces = events.by_ref().take_while(|(event, _)| *event != Event::End(TagEnd::CodeBlock));
-                page.fenced(&info, range, &pieces.map(|(_, piece)| piece).collect::<Vec<_>>());
+                let pieces = events
+                    .by_ref()
+                    .take_while(|(event, _)| *event != Event::End(TagEnd::CodeBlock));
+                page.fenced(
+                    &info,
+                    range,
+                    &pieces.map(|(_, piece)| piece).collect::<Vec<_>>(),
+                );
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => page.indented(range),
-            Event::Text(words) if words.starts_with('#') && heading.is_none() => page.almost_heading(&words, range),
+            Event::Text(words) if words.starts_with('#') && heading.is_none() => {
+                page.almost_heading(&words, range)
+            }
             Event::Code(code) => page.inline(&code, range),
             Event::Start(Tag::HtmlBlock) => page.html(range),
             Event::Start(Tag::BlockQuote(_)) => page.quote_depth += 1,
@@ -89,11 +106,19 @@ impl Splitter<'_> {
         let heading = self.span(range.start..range.start + self.text[range].trim_end().len());
         if let Some((kind, title)) = proof_heading(words) {
             self.open_proofs.push((level, self.found.proofs.len()));
-            self.found.proofs.push(ProofSection { kind, title: title.to_owned(), heading });
+            self.found.proofs.push(ProofSection {
+                kind,
+                title: title.to_owned(),
+                heading,
+            });
             return;
         }
         // "Limit cycles" is prose; "Limt: …", "Limit - …" and a bare "Limit" were probably meant as proofs.
-        let word = words.split([':', '-', '–', '—', '：']).next().unwrap_or_default().trim();
+        let word = words
+            .split([':', '-', '–', '—', '：'])
+            .next()
+            .unwrap_or_default()
+            .trim();
         let meant = ProofKind::of_heading(word)
             .map(ProofKind::name)
             .or_else(|| nearest(word, ProofKind::HEADINGS.map(ProofKind::name)));
@@ -110,8 +135,13 @@ impl Splitter<'_> {
     fn almost_heading(&mut self, words: &str, range: Range<usize>) {
         let starts_line = range.start == 0 || self.text[..range.start].ends_with('\n');
         if starts_line && !self.live && proof_heading(words.trim_start_matches('#')).is_some() {
-            let warning = Diagnostic::warning(self.span(range), "this is not a heading, so it does not start a proof");
-            self.found.diagnostics.push(warning.hint("put a plain space after the `#` marks, not a non-breaking one"));
+            let warning = Diagnostic::warning(
+                self.span(range),
+                "this is not a heading, so it does not start a proof",
+            );
+            self.found.diagnostics.push(
+                warning.hint("put a plain space after the `#` marks, not a non-breaking one"),
+            );
         }
     }
 
@@ -122,22 +152,36 @@ impl Splitter<'_> {
         let mark = fence::mark(&self.text[opening.clone()]);
         let close_it = format!("end it with a line that holds only its fence, {mark}");
         let Some(kind) = self.cell_kind(info, fence_span) else {
-            if self.text[element.clone()].lines().skip(1).any(|line| fence::opens_cell(line, mark)) {
-                self.lose_cell(&element, "this block is never closed, and hides the cell after it", &close_it);
+            if self.text[element.clone()]
+                .lines()
+                .skip(1)
+                .any(|line| fence::opens_cell(line, mark))
+            {
+                self.lose_cell(
+                    &element,
+                    "this block is never closed, and hides the cell after it",
+                    &close_it,
+                );
             }
             return;
         };
         let start = (opening.end + 1).min(element.end);
         let mut code = String::new();
         for piece in pieces.iter().filter(|piece| !piece.is_empty()) {
-            let marks = self.text.get(start + code.len()..piece.start).unwrap_or_default();
+            let marks = self
+                .text
+                .get(start + code.len()..piece.start)
+                .unwrap_or_default();
             code.push_str(&marks.replace('>', " "));
             code.push_str(&self.text[piece.clone()]);
         }
         let end = start + code.len();
 
         // Without its own closing fence, a cell runs on to the next block's, or to the end of what holds it.
-        let closed = self.text.get(end..element.end).is_some_and(|rest| rest.contains(mark));
+        let closed = self
+            .text
+            .get(end..element.end)
+            .is_some_and(|rest| rest.contains(mark));
         if !closed || code.lines().any(|line| line.trim_start().starts_with(mark)) {
             return self.lose_cell(&element, "this cell is never closed", &close_it);
         }
@@ -146,8 +190,13 @@ impl Splitter<'_> {
         if self.live && kind == CellKind::Program {
             options = fence::live_options(info, fence_span, &mut self.found.diagnostics);
         } else if let Some(option) = fence::words(info).nth(1) {
-            let error = Diagnostic::error(fence_span, format!("this cell takes no options, but has `{option}`"));
-            self.found.diagnostics.push(error.hint("only the `program` cell of a live page has options"));
+            let error = Diagnostic::error(
+                fence_span,
+                format!("this cell takes no options, but has `{option}`"),
+            );
+            self.found
+                .diagnostics
+                .push(error.hint("only the `program` cell of a live page has options"));
         }
         if kind == CellKind::Proof {
             self.found.diagnostics.extend(self.doubtful_heading.take());
@@ -160,37 +209,60 @@ impl Splitter<'_> {
         let language = fence::words(info).next()?;
         fence::kind(language).or_else(|| {
             let meant = fence::intended(language)?;
-            let error = Diagnostic::error(fence_span, format!("`{language}` looks like a misspelt cell"));
-            self.found.diagnostics.push(error.hint(format!("did you mean `{meant}`?")));
+            let error = Diagnostic::error(
+                fence_span,
+                format!("`{language}` looks like a misspelt cell"),
+            );
+            self.found
+                .diagnostics
+                .push(error.hint(format!("did you mean `{meant}`?")));
             fence::kind(meant)
         })
     }
 
     fn inline(&mut self, shown: &str, element: Range<usize>) {
         let marked = shown.trim_start().split_at_checked(QUOTE_MARK.len());
-        if !marked.is_some_and(|(mark, rest)| mark.eq_ignore_ascii_case(QUOTE_MARK) && !rest.trim().is_empty()) {
+        if !marked.is_some_and(|(mark, rest)| {
+            mark.eq_ignore_ascii_case(QUOTE_MARK) && !rest.trim().is_empty()
+        }) {
             return;
         }
         let written = self.text[element.clone()].trim_end_matches('`');
-        let Some(offset) = written.find('}').map(|brace| brace + 1) else { return };
+        let Some(offset) = written.find('}').map(|brace| brace + 1) else {
+            return;
+        };
         let mut lines = written[offset..].split_inclusive('\n');
         let mut code = lines.next().unwrap_or_default().to_owned();
         for line in lines {
-            let (marks, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t', '>']).len());
+            let (marks, rest) =
+                line.split_at(line.len() - line.trim_start_matches([' ', '\t', '>']).len());
             code.push_str(&marks.replacen('>', " ", self.quote_depth));
             code.push_str(rest);
         }
         // A table's cell can only hold `||` escaped.
         let code = code.replace(r"\|\|", " || ");
         let start = element.start + offset;
-        self.add(CellKind::Quote, element, start, code, LiveOptions::default());
+        self.add(
+            CellKind::Quote,
+            element,
+            start,
+            code,
+            LiveOptions::default(),
+        );
     }
 
     /// Markdown is not read inside an HTML block, so a cell there would never run.
     fn html(&mut self, block: Range<usize>) {
         let text = &self.text[block.clone()];
-        if !text.contains("<!--") && !text.starts_with("<pre") && text.lines().any(|line| fence::opens_cell(line, "")) {
-            self.lose_cell(&block, "this HTML hides the cell after it", "leave a blank line before the cell's fence");
+        if !text.contains("<!--")
+            && !text.starts_with("<pre")
+            && text.lines().any(|line| fence::opens_cell(line, ""))
+        {
+            self.lose_cell(
+                &block,
+                "this HTML hides the cell after it",
+                "leave a blank line before the cell's fence",
+            );
         }
     }
 
@@ -198,21 +270,39 @@ impl Splitter<'_> {
     fn indented(&mut self, block: Range<usize>) {
         if fence::opens_cell(&self.text[self.first_line(&block)], "") {
             let hint = "indent it by fewer than four spaces; to only show a cell, put it inside a longer fence";
-            let warning =
-                Diagnostic::warning(self.span(self.first_line(&block)), "this cell is indented too far to run");
+            let warning = Diagnostic::warning(
+                self.span(self.first_line(&block)),
+                "this cell is indented too far to run",
+            );
             self.found.diagnostics.push(warning.hint(hint));
         }
     }
 
     fn lose_cell(&mut self, block: &Range<usize>, message: &str, hint: &str) {
-        self.found.diagnostics.push(Diagnostic::error(self.span(self.first_line(block)), message).hint(hint));
+        self.found
+            .diagnostics
+            .push(Diagnostic::error(self.span(self.first_line(block)), message).hint(hint));
         self.found.incomplete = true;
     }
 
-    fn add(&mut self, kind: CellKind, element: Range<usize>, start: usize, code: String, options: LiveOptions) {
+    fn add(
+        &mut self,
+        kind: CellKind,
+        element: Range<usize>,
+        start: usize,
+        code: String,
+        options: LiveOptions,
+    ) {
         let (element, span) = (self.span(element), self.span(start..start + code.len()));
         let proof = self.open_proofs.last().map(|(_, proof)| *proof);
-        self.found.cells.push(Cell { kind, element, span, code, proof, options });
+        self.found.cells.push(Cell {
+            kind,
+            element,
+            span,
+            code,
+            proof,
+            options,
+        });
     }
 
     fn keep_one_program(&mut self) {
@@ -224,15 +314,22 @@ impl Splitter<'_> {
                     program = Some(cell);
                     continue;
                 }
-                (CellKind::Program, Some(first)) => Diagnostic::error(place, "a live page has only one `program` cell")
-                    .related(self.span(self.first_line(&first.element.range())), "this is the first"),
+                (CellKind::Program, Some(first)) => {
+                    Diagnostic::error(place, "a live page has only one `program` cell").related(
+                        self.span(self.first_line(&first.element.range())),
+                        "this is the first",
+                    )
+                }
                 _ => Diagnostic::error(place, "a live page holds no proofs")
                     .hint("move this to the law's page, whose proofs can `run` the live program"),
             };
             self.found.diagnostics.push(error);
         }
         if program.is_none() && !self.found.incomplete {
-            self.found.diagnostics.push(Diagnostic::error(self.span(0..0), "a live page needs one `program` cell"));
+            self.found.diagnostics.push(Diagnostic::error(
+                self.span(0..0),
+                "a live page needs one `program` cell",
+            ));
             self.found.incomplete = true;
         }
         self.found.cells.extend(program);

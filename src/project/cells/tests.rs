@@ -11,19 +11,48 @@ fn live(text: &str) -> Split {
 }
 
 fn messages(found: &Split) -> Vec<&str> {
-    found.diagnostics.iter().map(|diagnostic| diagnostic.message.as_str()).collect()
+    found
+        .diagnostics
+        .iter()
+        .map(|diagnostic| diagnostic.message.as_str())
+        .collect()
 }
 
 #[test]
 fn a_proof_runs_to_the_next_heading_of_its_level_or_above() {
     let cell = "```proof\nx\n```\n";
-    let headings =
-        ["# Top", "## curve: a", "### Notes", "#### LIMIT : *b* `c`", "### More", "## End", "Invariant:\n==="];
-    let found = page(&headings.map(|heading| format!("{heading}\n{cell}")).concat());
-    let proofs: Vec<_> = found.proofs.iter().map(|proof| (proof.kind, proof.title.as_str())).collect();
-    assert_eq!(proofs, [(ProofKind::Curve, "a"), (ProofKind::Limit, "b c"), (ProofKind::Invariant, "")]);
+    let headings = [
+        "# Top",
+        "## curve: a",
+        "### Notes",
+        "#### LIMIT : *b* `c`",
+        "### More",
+        "## End",
+        "Invariant:\n===",
+    ];
+    let found = page(
+        &headings
+            .map(|heading| format!("{heading}\n{cell}"))
+            .concat(),
+    );
+    let proofs: Vec<_> = found
+        .proofs
+        .iter()
+        .map(|proof| (proof.kind, proof.title.as_str()))
+        .collect();
+    assert_eq!(
+        proofs,
+        [
+            (ProofKind::Curve, "a"),
+            (ProofKind::Limit, "b c"),
+            (ProofKind::Invariant, "")
+        ]
+    );
     let holders: Vec<_> = found.cells.iter().map(|cell| cell.proof).collect();
-    assert_eq!(holders, [None, Some(0), Some(0), Some(1), Some(0), None, Some(2)]);
+    assert_eq!(
+        holders,
+        [None, Some(0), Some(0), Some(1), Some(0), None, Some(2)]
+    );
 }
 
 #[test]
@@ -42,17 +71,33 @@ fn code_keeps_its_place_in_lists_and_quotes() {
         let found = page(text);
         assert_eq!((found.cells.len(), messages(&found)), (1, vec![]), "{text}");
         assert_eq!(found.cells[0].code, code, "{text}");
-        let letters = |text: &str| text.match_indices(['a', 'b']).map(|(at, _)| at).collect::<Vec<_>>();
-        assert_eq!(letters(&text[found.cells[0].span.range()]), letters(code), "{text}");
+        let letters = |text: &str| {
+            text.match_indices(['a', 'b'])
+                .map(|(at, _)| at)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            letters(&text[found.cells[0].span.range()]),
+            letters(code),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn what_only_shows_a_cell_is_not_one() {
-    let shown = ["````md\n```proof\nx\n```\n````", "<!--\n```proof\nx\n```\n-->", "`{proof}`", "`` `{proof} x` ``"];
+    let shown = [
+        "````md\n```proof\nx\n```\n````",
+        "<!--\n```proof\nx\n```\n-->",
+        "`{proof}`",
+        "`` `{proof} x` ``",
+    ];
     for text in shown {
         let found = page(text);
-        assert!(found.cells.is_empty() && found.diagnostics.is_empty(), "{text}");
+        assert!(
+            found.cells.is_empty() && found.diagnostics.is_empty(),
+            "{text}"
+        );
     }
 }
 
@@ -61,9 +106,15 @@ fn a_cell_that_would_be_lost_is_an_error() {
     let cases = [
         ("```proof\nx\n", "this cell is never closed"),
         ("```proof", "this cell is never closed"),
-        ("```proof\nx\n\n## Limit: next\n\n```proof\ny\n```\n", "this cell is never closed"),
+        (
+            "```proof\nx\n\n## Limit: next\n\n```proof\ny\n```\n",
+            "this cell is never closed",
+        ),
         ("> ```proof\n> x\n\n```\n", "this cell is never closed"),
-        ("<details>\n```proof\nx\n```\n</details>\n", "this HTML hides the cell after it"),
+        (
+            "<details>\n```proof\nx\n```\n</details>\n",
+            "this HTML hides the cell after it",
+        ),
         (
             "```text\nx\n\n## Limit: next\n\n```proof\ny\n```\n",
             "this block is never closed, and hides the cell after it",
@@ -92,8 +143,14 @@ fn a_misspelt_fence_is_reported_and_taken_as_meant() {
 
 #[test]
 fn a_heading_is_doubted_only_over_a_proof_cell() {
-    let doubted = |heading: &str, body: &str| page(&format!("## {heading}\n{body}")).diagnostics.len() == 1;
-    for heading in ["Invarient: energy", "Limits: zero", "Curve - period", "Limit"] {
+    let doubted =
+        |heading: &str, body: &str| page(&format!("## {heading}\n{body}")).diagnostics.len() == 1;
+    for heading in [
+        "Invarient: energy",
+        "Limits: zero",
+        "Curve - period",
+        "Limit",
+    ] {
         assert!(doubted(heading, "```proof\nx\n```"), "{heading}");
         assert!(!doubted(heading, "Only prose."), "{heading}");
     }
@@ -103,34 +160,76 @@ fn a_heading_is_doubted_only_over_a_proof_cell() {
 #[test]
 fn a_proof_heading_with_no_plain_space_is_a_warning() {
     for line in ["##Curve: a", "Prose.\n##\u{a0}Limit: a"] {
-        assert_eq!(messages(&page(line)), ["this is not a heading, so it does not start a proof"], "{line}");
+        assert_eq!(
+            messages(&page(line)),
+            ["this is not a heading, so it does not start a proof"],
+            "{line}"
+        );
     }
-    assert!(page("#1: the first\n\nSee *it* #limit: here").diagnostics.is_empty());
+    assert!(
+        page("#1: the first\n\nSee *it* #limit: here")
+            .diagnostics
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_live_page_has_one_program_with_options() {
     let found = live("## Limit: prose here\n```program steps=20 rate=0.5 restart=0\nx\n```\n");
-    let LiveOptions { steps, rate, restart } = found.cells[0].options;
+    let LiveOptions {
+        steps,
+        rate,
+        restart,
+    } = found.cells[0].options;
     assert_eq!((steps, rate, restart), (Some(20), Some(0.5), Some(0)));
     assert!(found.proofs.is_empty() && found.diagnostics.is_empty());
 
     let program = "```program\nx\n```\n";
-    assert_eq!(messages(&live("Prose.")), ["a live page needs one `program` cell"]);
-    assert_eq!(messages(&live(&program.repeat(2))), ["a live page has only one `program` cell"]);
-    assert_eq!(messages(&live(&format!("{program}`{{proof}} x`"))), ["a live page holds no proofs"]);
-    for options in ["steps=0", "steps=1.5", "steps = 3", "rate=inf", "restart=-1", "stesp=3", "rate=1 rate=2"] {
-        assert_eq!(live(&format!("```program {options}\nx\n```\n")).diagnostics.len(), 1, "{options}");
+    assert_eq!(
+        messages(&live("Prose.")),
+        ["a live page needs one `program` cell"]
+    );
+    assert_eq!(
+        messages(&live(&program.repeat(2))),
+        ["a live page has only one `program` cell"]
+    );
+    assert_eq!(
+        messages(&live(&format!("{program}`{{proof}} x`"))),
+        ["a live page holds no proofs"]
+    );
+    for options in [
+        "steps=0",
+        "steps=1.5",
+        "steps = 3",
+        "rate=inf",
+        "restart=-1",
+        "stesp=3",
+        "rate=1 rate=2",
+    ] {
+        assert_eq!(
+            live(&format!("```program {options}\nx\n```\n"))
+                .diagnostics
+                .len(),
+            1,
+            "{options}"
+        );
     }
-    assert_eq!(messages(&page("```program rate=2\nx\n```")), ["this cell takes no options, but has `rate=2`"]);
+    assert_eq!(
+        messages(&page("```program rate=2\nx\n```")),
+        ["this cell takes no options, but has `rate=2`"]
+    );
 }
 
 #[test]
 fn rules_after_front_matter_hide_nothing() {
-    let mut text = "---\ntitle: T\n---\n\n---\n## Limit: a\n```proof\nx\n---\n```\n---\n".to_owned();
+    let mut text =
+        "---\ntitle: T\n---\n\n---\n## Limit: a\n```proof\nx\n---\n```\n---\n".to_owned();
     markdown::protect_rules(&mut text);
     let found = page(&text);
-    assert_eq!((found.proofs.len(), found.cells[0].code.as_str()), (1, "x\n---\n"));
+    assert_eq!(
+        (found.proofs.len(), found.cells[0].code.as_str()),
+        (1, "x\n---\n")
+    );
 }
 
 proptest! {

@@ -20,28 +20,52 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub const SINGLE: Self = Self { cases: None, steps: None, every: 1 };
+    pub const SINGLE: Self = Self {
+        cases: None,
+        steps: None,
+        every: 1,
+    };
 
     /// The shape in which the values meet.
     pub fn of<'a>(arrays: impl IntoIterator<Item = &'a Array>, span: Span) -> Outcome<Self> {
-        arrays.into_iter().try_fold(Self::SINGLE, |all, array| all.meet(array.shape, span))
+        arrays
+            .into_iter()
+            .try_fold(Self::SINGLE, |all, array| all.meet(array.shape, span))
     }
 
     pub fn meet(self, other: Self, span: Span) -> Outcome<Self> {
-        for (own, theirs, axis) in [(self.cases, other.cases, "cases"), (self.steps, other.steps, "recorded steps")] {
+        for (own, theirs, axis) in [
+            (self.cases, other.cases, "cases"),
+            (self.steps, other.steps, "recorded steps"),
+        ] {
             if let Some((own, theirs)) = own.zip(theirs).filter(|(own, theirs)| own != theirs) {
-                let error = Diagnostic::error(span, format!("a value with {own} {axis} meets one with {theirs} here"));
-                return Err(Abort::Mistake(
-                    error.maybe_hint((axis == "cases").then(|| "for every pair of them, use `grid`".into())),
-                ));
+                let error = Diagnostic::error(
+                    span,
+                    format!("a value with {own} {axis} meets one with {theirs} here"),
+                );
+                return Err(Abort::Mistake(error.maybe_hint(
+                    (axis == "cases").then(|| "for every pair of them, use `grid`".into()),
+                )));
             }
         }
-        let every = if self.steps.is_some() { self.every } else { other.every };
-        Ok(Self { cases: self.cases.or(other.cases), steps: self.steps.or(other.steps), every })
+        let every = if self.steps.is_some() {
+            self.every
+        } else {
+            other.every
+        };
+        Ok(Self {
+            cases: self.cases.or(other.cases),
+            steps: self.steps.or(other.steps),
+            every,
+        })
     }
 
     pub fn without(self, axes: Axes) -> Self {
-        Self { cases: self.cases.filter(|_| !axes.cases), steps: self.steps.filter(|_| !axes.steps), ..self }
+        Self {
+            cases: self.cases.filter(|_| !axes.cases),
+            steps: self.steps.filter(|_| !axes.steps),
+            ..self
+        }
     }
 
     pub fn len(self) -> usize {
@@ -61,8 +85,10 @@ impl Shape {
 
     /// "case 3, step 100", or nothing for a single value.
     pub fn describe(self, step: usize, case: usize) -> String {
-        let parts =
-            [self.cases.map(|_| format!("case {case}")), self.steps.map(|_| format!("step {}", step * self.every))];
+        let parts = [
+            self.cases.map(|_| format!("case {case}")),
+            self.steps.map(|_| format!("step {}", step * self.every)),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
@@ -87,14 +113,27 @@ pub struct Array {
 
 impl Array {
     pub fn new(shape: Shape, width: usize, data: Vec<f64>) -> Self {
-        Self { shape, width, data, poison: None, origins: Vec::new() }
+        Self {
+            shape,
+            width,
+            data,
+            poison: None,
+            origins: Vec::new(),
+        }
     }
 
     /// An array whose data is still to be added.
     pub fn with_room(shape: Shape, width: usize, span: Span) -> Outcome<Self> {
-        match shape.len().checked_mul(width).filter(|numbers| *numbers <= MOST_NUMBERS) {
+        match shape
+            .len()
+            .checked_mul(width)
+            .filter(|numbers| *numbers <= MOST_NUMBERS)
+        {
             Some(numbers) => Ok(Self::new(shape, width, Vec::with_capacity(numbers))),
-            None => Err(Abort::mistake(span, "this value holds more than 2^28 numbers (1 GiB), which is the limit")),
+            None => Err(Abort::mistake(
+                span,
+                "this value holds more than 2^28 numbers (1 GiB), which is the limit",
+            )),
         }
     }
 
@@ -108,7 +147,9 @@ impl Array {
         for source in sources {
             self.poison = self.poison.take().or_else(|| source.poison.clone());
             for origin in &source.origins {
-                if self.origins.len() < MOST_ORIGINS && !self.origins.iter().any(|known| Arc::ptr_eq(known, origin)) {
+                if self.origins.len() < MOST_ORIGINS
+                    && !self.origins.iter().any(|known| Arc::ptr_eq(known, origin))
+                {
                     self.origins.push(origin.clone());
                 }
             }
@@ -128,6 +169,8 @@ impl Array {
         if self.poison.is_none() {
             return Ok(());
         }
-        self.shape.elements().try_for_each(|(step, case)| self.require(step, case).map(drop))
+        self.shape
+            .elements()
+            .try_for_each(|(step, case)| self.require(step, case).map(drop))
     }
 }

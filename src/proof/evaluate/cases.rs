@@ -14,23 +14,37 @@ use crate::ir::{Expr, Generator, Sweep, extent_of};
 
 fn with_cases(count: f64, span: Span) -> Outcome<Shape> {
     if count < 1.0 {
-        return Err(Abort::mistake(span, format!("there must be at least one case, but this asks for {count}")));
+        return Err(Abort::mistake(
+            span,
+            format!("there must be at least one case, but this asks for {count}"),
+        ));
     }
     let [cases, ..] = extent_of(&[count]).map_err(|message| Abort::mistake(span, message))?;
-    Ok(Shape { cases: Some(cases), ..Shape::SINGLE })
+    Ok(Shape {
+        cases: Some(cases),
+        ..Shape::SINGLE
+    })
 }
 
 /// One case from each value.
 pub fn stacked(items: &[Arc<Array>], span: Span) -> Outcome<Array> {
-    let shape = Shape { cases: Some(items.len()), ..Shape::of(items.iter().map(|item| &**item), span)? };
+    let shape = Shape {
+        cases: Some(items.len()),
+        ..Shape::of(items.iter().map(|item| &**item), span)?
+    };
     let mut stacked = Array::with_room(shape, items[0].width, span)?;
     stacked.poison = items.iter().find_map(|item| item.poison.clone());
-    shape.elements().for_each(|(step, case)| stacked.data.extend(items[case].at(step, 0)));
+    shape
+        .elements()
+        .for_each(|(step, case)| stacked.data.extend(items[case].at(step, 0)));
     Ok(stacked)
 }
 
 pub fn grid(lists: &[Arc<Array>], span: Span) -> Outcome<Array> {
-    let shape = with_cases(lists.iter().map(|list| list.shape.len() as f64).product(), span)?;
+    let shape = with_cases(
+        lists.iter().map(|list| list.shape.len() as f64).product(),
+        span,
+    )?;
     let mut grid = Array::with_room(shape, lists.iter().map(|list| list.width).sum(), span)?;
     lists.iter().try_for_each(|list| list.require_sound())?;
     for mut case in 0..shape.len() {
@@ -53,8 +67,9 @@ impl Evaluation<'_> {
         let shape = with_cases(self.number(count)?, count.span)?;
         let (first, second) = (self.sound(first)?, self.sound(second)?);
         let width = first.width.max(second.width);
-        let bounds: Vec<(f64, f64)> =
-            (0..width).map(|at| (first.data[at % first.width], second.data[at % second.width])).collect();
+        let bounds: Vec<(f64, f64)> = (0..width)
+            .map(|at| (first.data[at % first.width], second.data[at % second.width]))
+            .collect();
         let problem = bounds.iter().find_map(|(a, b)| match generator {
             _ if !(a.is_finite() && b.is_finite()) => Some("a generator's arguments must be finite"),
             Generator::Logspace if a.signum() != b.signum() || *a == 0.0 || *b == 0.0 => {
@@ -80,10 +95,14 @@ impl Evaluation<'_> {
             cases.data.extend(bounds.iter().map(|&(a, b)| {
                 round_to_binary32(match generator {
                     Generator::Linspace => a * (1.0 - share) + b * share,
-                    Generator::Logspace => a.signum() * a.abs().powf(1.0 - share) * b.abs().powf(share),
+                    Generator::Logspace => {
+                        a.signum() * a.abs().powf(1.0 - share) * b.abs().powf(share)
+                    }
                     Generator::Uniform => a + (b - a) * draw(),
                     // Box and Muller's transform.
-                    Generator::Normal => a + b * (-2.0 * (1.0 - draw()).ln()).sqrt() * (TAU * draw()).cos(),
+                    Generator::Normal => {
+                        a + b * (-2.0 * (1.0 - draw()).ln()).sqrt() * (TAU * draw()).cos()
+                    }
                 })
             }));
         }
@@ -95,15 +114,35 @@ impl Evaluation<'_> {
         let mut results = Vec::new();
         for case in 0..list.shape.len() {
             self.watch_clock(sweep.span)?;
-            self.slots.insert(sweep.item, Arc::new(Array::new(Shape::SINGLE, list.width, list.at(0, case).to_vec())));
+            self.slots.insert(
+                sweep.item,
+                Arc::new(Array::new(
+                    Shape::SINGLE,
+                    list.width,
+                    list.at(0, case).to_vec(),
+                )),
+            );
             self.instructions(&sweep.body)?;
             let result = self.map(&sweep.value)?;
-            Array::with_room(Shape { cases: list.shape.cases, ..result.shape }, result.width, sweep.span)?;
-            results.push(Arc::new(Array { origins: Vec::new(), ..Arc::unwrap_or_clone(result) }));
+            Array::with_room(
+                Shape {
+                    cases: list.shape.cases,
+                    ..result.shape
+                },
+                result.width,
+                sweep.span,
+            )?;
+            results.push(Arc::new(Array {
+                origins: Vec::new(),
+                ..Arc::unwrap_or_clone(result)
+            }));
         }
         let mut stacked = stacked(&results, sweep.span)?;
         let arguments = vec![("case".into(), sweep.list.ty.clone(), list)];
-        stacked.origins.push(Arc::new(super::array::Origin { name: "the sweep".into(), arguments }));
+        stacked.origins.push(Arc::new(super::array::Origin {
+            name: "the sweep".into(),
+            arguments,
+        }));
         self.slots.insert(sweep.result, Arc::new(stacked));
         Ok(())
     }

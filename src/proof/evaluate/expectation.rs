@@ -26,13 +26,23 @@ impl Element {
             Relation::Greater | Relation::GreaterOrEqual => right[0] - left[0],
             _ => size(left.iter().zip(right).map(|(a, b)| a - b)),
         };
-        let is_finite = left.iter().chain(right).chain(&allowed).all(|number| number.is_finite());
+        let is_finite = left
+            .iter()
+            .chain(right)
+            .chain(&allowed)
+            .all(|number| number.is_finite());
         let holds = match relation {
             Relation::NotEqual => distance != 0.0,
             Relation::Less | Relation::Greater => distance < allowed.unwrap_or(0.0),
             _ => distance <= allowed.unwrap_or(0.0),
         };
-        Self { holds: holds && is_finite, is_finite, distance, allowed, ..Self::default() }
+        Self {
+            holds: holds && is_finite,
+            is_finite,
+            distance,
+            allowed,
+            ..Self::default()
+        }
     }
 
     /// The share of its tolerance that it uses. With none, its distance.
@@ -55,45 +65,75 @@ impl Origin {
     /// The call with its arguments at one element of `shape`, leaving out those that have since been reduced over.
     pub fn describe(&self, shape: Shape, step: usize, case: usize) -> Option<String> {
         let fits = |own: Option<usize>, whole: Option<usize>| own.is_none() || own == whole;
-        let known = self
-            .arguments
-            .iter()
-            .filter(|(.., array)| fits(array.shape.cases, shape.cases) && fits(array.shape.steps, shape.steps));
+        let known = self.arguments.iter().filter(|(.., array)| {
+            fits(array.shape.cases, shape.cases) && fits(array.shape.steps, shape.steps)
+        });
         let known: Vec<String> = known
-            .map(|(name, ty, array)| format!("{name} = {}", quantity(array.at(step, case), ty, EXACT_DIGITS)))
+            .map(|(name, ty, array)| {
+                format!(
+                    "{name} = {}",
+                    quantity(array.at(step, case), ty, EXACT_DIGITS)
+                )
+            })
             .collect();
         (!known.is_empty()).then(|| format!("{} had {}", self.name, known.join(", ")))
     }
 }
 
 impl Evaluation<'_> {
-    pub(super) fn expectation(&self, claim: &Claim, span: Span) -> Outcome<(Content, Option<Failure>)> {
+    pub(super) fn expectation(
+        &self,
+        claim: &Claim,
+        span: Span,
+    ) -> Outcome<(Content, Option<Failure>)> {
         let (left, right) = (self.map(&claim.left)?, self.map(&claim.right)?);
-        let [tolerance, scale, filter] =
-            [&claim.tolerance, &claim.scale, &claim.filter].map(|part| part.as_ref().map(|part| self.map(part)));
-        let (tolerance, scale, filter) = (tolerance.transpose()?, scale.transpose()?, filter.transpose()?);
-        let parts: Vec<&Array> =
-            [&left, &right].into_iter().chain(&tolerance).chain(&scale).chain(&filter).map(|part| &**part).collect();
+        let [tolerance, scale, filter] = [&claim.tolerance, &claim.scale, &claim.filter]
+            .map(|part| part.as_ref().map(|part| self.map(part)));
+        let (tolerance, scale, filter) = (
+            tolerance.transpose()?,
+            scale.transpose()?,
+            filter.transpose()?,
+        );
+        let parts: Vec<&Array> = [&left, &right]
+            .into_iter()
+            .chain(&tolerance)
+            .chain(&scale)
+            .chain(&filter)
+            .map(|part| &**part)
+            .collect();
         let shape = Shape::of(parts.iter().copied(), span)?;
         let (mut checked, mut failed, mut worst) = (0, 0, None::<Element>);
         for (step, case) in shape.elements() {
-            let kept = filter.as_ref().map_or(1.0, |filter| filter.at(step, case)[0]);
+            let kept = filter
+                .as_ref()
+                .map_or(1.0, |filter| filter.at(step, case)[0]);
             if kept == 0.0 {
                 continue;
             }
-            let scale = scale.as_ref().map_or(1.0, |scale| size(scale.at(step, case).iter().copied()));
-            let allowed = tolerance.as_ref().map(|tolerance| tolerance.at(step, case)[0] * scale);
+            let scale = scale
+                .as_ref()
+                .map_or(1.0, |scale| size(scale.at(step, case).iter().copied()));
+            let allowed = tolerance
+                .as_ref()
+                .map(|tolerance| tolerance.at(step, case)[0] * scale);
             let mut element = Element {
                 step,
                 case,
-                ..Element::judge(claim.relation, left.at(step, case), right.at(step, case), allowed)
+                ..Element::judge(
+                    claim.relation,
+                    left.at(step, case),
+                    right.at(step, case),
+                    allowed,
+                )
             };
             if is_poison(kept) {
                 (element.holds, element.is_finite) = (false, false);
             }
             checked += 1;
             failed += u64::from(!element.holds);
-            if worst.is_none_or(|worst| (!element.holds, element.badness()) > (!worst.holds, worst.badness())) {
+            if worst.is_none_or(|worst| {
+                (!element.holds, element.badness()) > (!worst.holds, worst.badness())
+            }) {
                 worst = Some(element);
             }
         }
@@ -103,7 +143,8 @@ impl Evaluation<'_> {
                 details: Vec::new(),
             }),
             Some(worst) if !worst.holds => {
-                let mut failure = describe(claim, &worst, shape, [&left, &right], [failed, checked]);
+                let mut failure =
+                    describe(claim, &worst, shape, [&left, &right], [failed, checked]);
                 // A fault has a place of its own, which must be named.
                 match parts.iter().find_map(|part| part.require(worst.step, worst.case).err()) {
                     Some(Abort::Failed(cause)) if !cause.message.contains("NaN") => return Err(Abort::Failed(cause)),
@@ -116,9 +157,17 @@ impl Evaluation<'_> {
             }
             Some(_) => None,
         };
-        let used = worst.filter(|worst| worst.allowed.is_some()).map(|worst| worst.badness());
+        let used = worst
+            .filter(|worst| worst.allowed.is_some())
+            .map(|worst| worst.badness());
         Ok((
-            Content::Expectation(Expectation { passed: failure.is_none(), check: None, checked, failed, used }),
+            Content::Expectation(Expectation {
+                passed: failure.is_none(),
+                check: None,
+                checked,
+                failed,
+                used,
+            }),
             failure,
         ))
     }
@@ -144,11 +193,21 @@ fn describe(
     }
     let mut details = Vec::new();
     if shape.len() > 1 {
-        details.push(format!("{} is {}", if failed > 1 { "the worst" } else { "it" }, shape.describe(step, case)));
+        details.push(format!(
+            "{} is {}",
+            if failed > 1 { "the worst" } else { "it" },
+            shape.describe(step, case)
+        ));
     }
     if claim.relation != Relation::Holds {
-        details.push(format!("left:  {}", quantity(left.at(step, case), &claim.left.ty, EXACT_DIGITS)));
-        details.push(format!("right: {}", quantity(right.at(step, case), &claim.right.ty, EXACT_DIGITS)));
+        details.push(format!(
+            "left:  {}",
+            quantity(left.at(step, case), &claim.left.ty, EXACT_DIGITS)
+        ));
+        details.push(format!(
+            "right: {}",
+            quantity(right.at(step, case), &claim.right.ty, EXACT_DIGITS)
+        ));
     }
     if worst.is_finite
         && claim.left.ty.holds_floats()
@@ -157,13 +216,24 @@ fn describe(
     {
         let amount = |number: f64| quantity(&[number], &Type::Float(claim.left.ty.unit()), 3);
         details.push(match worst.allowed {
-            Some(allowed) => format!("off by {}, where {} is allowed", amount(worst.distance), amount(allowed)),
-            None => format!("off by {}; with no `within` a comparison is exact", amount(worst.distance)),
+            Some(allowed) => format!(
+                "off by {}, where {} is allowed",
+                amount(worst.distance),
+                amount(allowed)
+            ),
+            None => format!(
+                "off by {}; with no `within` a comparison is exact",
+                amount(worst.distance)
+            ),
         });
     }
     let mut both = Array::new(shape, 0, Vec::new());
     both.inherit([left, right]);
-    details.extend(both.origins.iter().filter_map(|origin| origin.describe(shape, step, case)));
+    details.extend(
+        both.origins
+            .iter()
+            .filter_map(|origin| origin.describe(shape, step, case)),
+    );
     details.dedup();
     Failure { message, details }
 }

@@ -15,7 +15,11 @@ pub fn number(value: f64, digits: usize) -> String {
     }
     let scientific = format!("{value:.*e}", digits - 1);
     let rounded: f64 = scientific.parse().unwrap_or(value);
-    if (1e-4..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+    if (1e-4..1e7).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
 }
 
 /// Without the unit, in which it is shown nonetheless. A struct's fields have theirs, as they differ.
@@ -26,13 +30,18 @@ pub fn bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
         Type::Integer => return (numbers[0] as i64).to_string(),
         Type::Float(unit) => return number(numbers[0] / unit.scale(), digits),
         Type::Record(record) => {
-            let field = |index: usize| match (quantity(part(index).0, &part(index).1, digits), &record.name) {
+            let field = |index: usize| match (
+                quantity(part(index).0, &part(index).1, digits),
+                &record.name,
+            ) {
                 (value, Some(_)) => format!("{} = {value}", record.fields[index].name),
                 (value, None) => value,
             };
             (0..ty.parts().min(MOST_PARTS)).map(field).collect()
         }
-        _ => (0..ty.parts().min(MOST_PARTS)).map(|index| bare(part(index).0, &part(index).1, digits)).collect(),
+        _ => (0..ty.parts().min(MOST_PARTS))
+            .map(|index| bare(part(index).0, &part(index).1, digits))
+            .collect(),
     };
     parts.extend((ty.parts() > MOST_PARTS).then(|| "…".into()));
     format!("({})", parts.join(", "))
@@ -55,7 +64,15 @@ mod tests {
 
     #[test]
     fn numbers_keep_their_significant_digits() {
-        let shown = [2.843_61, 371.0, 0.000_012_345_67, 123_456_789.0, -0.0, 0.999_999_9].map(|value| number(value, 5));
+        let shown = [
+            2.843_61,
+            371.0,
+            0.000_012_345_67,
+            123_456_789.0,
+            -0.0,
+            0.999_999_9,
+        ]
+        .map(|value| number(value, 5));
         assert_eq!(shown, ["2.8436", "371", "1.2346e-5", "1.2346e8", "0", "1"]);
     }
 }

@@ -8,7 +8,8 @@ use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{self, Mode, POISON, is_poison};
 use crate::ir::{
-    self, Axes, Call, ColumnId, Executor, Extents, Foreign, Job, Kernel, Program, Recording, Run, Stop, extent_of,
+    self, Axes, Call, ColumnId, Executor, Extents, Foreign, Job, Kernel, Program, Recording, Run,
+    Stop, extent_of,
 };
 use crate::proof::Listing;
 use crate::proof::engine::Shader;
@@ -25,16 +26,30 @@ pub fn require_room(
     span: Span,
 ) -> Outcome<()> {
     let words = |column: &ir::Column| column.ty.width() * extents.rows(column.collection);
-    let state = program.columns.iter().filter(|column| !column.scratch).map(words).sum();
+    let state = program
+        .columns
+        .iter()
+        .filter(|column| !column.scratch)
+        .map(words)
+        .sum();
     crate::codegen::require_room(state).map_err(|message| Abort::mistake(span, message))?;
-    let numbers =
-        recorded.iter().map(|column| words(&program.columns[*column])).sum::<usize>().max(1) as f64 * frames as f64;
+    let numbers = recorded
+        .iter()
+        .map(|column| words(&program.columns[*column]))
+        .sum::<usize>()
+        .max(1) as f64
+        * frames as f64;
     if numbers > MOST_NUMBERS as f64 {
         let error = Diagnostic::error(
             span,
-            format!("this run records {:.1} GiB, and the limit is 1 GiB", numbers / MOST_NUMBERS as f64),
+            format!(
+                "this run records {:.1} GiB, and the limit is 1 GiB",
+                numbers / MOST_NUMBERS as f64
+            ),
         );
-        return Err(Abort::Mistake(error.hint("record fewer steps with `every`, or read fewer fields")));
+        return Err(Abort::Mistake(
+            error.hint("record fewer steps with `every`, or read fewer fields"),
+        ));
     }
     Ok(())
 }
@@ -55,9 +70,16 @@ impl Evaluation<'_> {
                 interpret::run(job, Mode::Binary64)
             }
             Executor::Adapter => {
-                let (recording, wgsl) = self.setting.engine.run(job, foreign.map_or(Shader::Tuned, Shader::Foreign))?;
+                let (recording, wgsl) = self
+                    .setting
+                    .engine
+                    .run(job, foreign.map_or(Shader::Tuned, Shader::Foreign))?;
                 if !self.verdict.listings.iter().any(|known| known.wgsl == wgsl) {
-                    self.verdict.listings.push(Listing { name: name.into(), program: program.map(String::from), wgsl });
+                    self.verdict.listings.push(Listing {
+                        name: name.into(),
+                        program: program.map(String::from),
+                        wgsl,
+                    });
                 }
                 Ok(recording)
             }
@@ -66,49 +88,91 @@ impl Evaluation<'_> {
 
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome<Array> {
         let values = self.maps(call.arguments.iter().map(|(_, value, _)| value))?;
-        let guard = call.guard.as_ref().map(|guard| self.map(guard)).transpose()?;
-        let (mut shape, mut tables, mut item_width) = (Shape::SINGLE, BTreeMap::new(), call.result.width());
+        let guard = call
+            .guard
+            .as_ref()
+            .map(|guard| self.map(guard))
+            .transpose()?;
+        let (mut shape, mut tables, mut item_width) =
+            (Shape::SINGLE, BTreeMap::new(), call.result.width());
         for ((.., table), value) in call.arguments.iter().zip(&values) {
-            shape = shape.meet(if table.is_some() { value.shape.without(Axes::CASES) } else { value.shape }, span)?;
+            shape = shape.meet(
+                if table.is_some() {
+                    value.shape.without(Axes::CASES)
+                } else {
+                    value.shape
+                },
+                span,
+            )?;
             match table {
                 Some(table) => _ = tables.insert(*table, value),
                 None => item_width += value.width,
             }
         }
         shape.meet(guard.as_ref().map_or(shape, |guard| guard.shape), span)?;
-        tables.values().try_for_each(|table| table.require_sound())?;
+        tables
+            .values()
+            .try_for_each(|table| table.require_sound())?;
         if let Kernel::Trait(function) = &call.kernel {
-            let rows = |table| Shape { cases: Some(tables[table].shape.cases.unwrap_or(1)), ..Shape::SINGLE };
+            let rows = |table| Shape {
+                cases: Some(tables[table].shape.cases.unwrap_or(1)),
+                ..Shape::SINGLE
+            };
             function
                 .facts
                 .paired
                 .iter()
                 .try_for_each(|(first, second)| rows(first).meet(rows(second), span).map(drop))?;
         }
-        let arguments = call.arguments.iter().zip(&values).filter(|((.., table), _)| table.is_none());
-        let arguments =
-            arguments.map(|((name, value, _), array)| (name.to_string(), value.ty.clone(), array.clone())).collect();
-        let origin = Arc::new(Origin { name: ir::short_name(call.kernel.name()).into(), arguments });
+        let arguments = call
+            .arguments
+            .iter()
+            .zip(&values)
+            .filter(|((.., table), _)| table.is_none());
+        let arguments = arguments
+            .map(|((name, value, _), array)| (name.to_string(), value.ty.clone(), array.clone()))
+            .collect();
+        let origin = Arc::new(Origin {
+            name: ir::short_name(call.kernel.name()).into(),
+            arguments,
+        });
         let mut result = Array::with_room(shape, call.result.width(), span)?;
         result.data.resize(shape.len() * result.width, 0.0);
-        result.origins.extend((call.executor == Executor::Adapter).then(|| origin.clone()));
+        result
+            .origins
+            .extend((call.executor == Executor::Adapter).then(|| origin.clone()));
         result.inherit(origin.arguments.iter().map(|(.., array)| &**array));
         // A table that changes from step to step is a different table at each.
         let by_step = tables.values().any(|table| table.shape.steps.is_some());
         let mut batch: Vec<(usize, usize)> = Vec::new();
         for (step, case) in shape.elements() {
-            if guard.as_ref().is_some_and(|guard| guard.at(step, case)[0] != 1.0) {
+            if guard
+                .as_ref()
+                .is_some_and(|guard| guard.at(step, case)[0] != 1.0)
+            {
                 continue;
             }
-            if result.poison.is_some() && origin.arguments.iter().any(|(.., array)| is_poison(array.at(step, case)[0]))
+            if result.poison.is_some()
+                && origin
+                    .arguments
+                    .iter()
+                    .any(|(.., array)| is_poison(array.at(step, case)[0]))
             {
-                result.data[shape.position(step, case) * result.width..][..result.width].fill(POISON);
+                result.data[shape.position(step, case) * result.width..][..result.width]
+                    .fill(POISON);
                 continue;
             }
             if batch.len() * item_width >= BATCH_WORDS
                 || (by_step && batch.last().is_some_and(|(last, _)| *last != step))
             {
-                self.call_batch(call, &values, &std::mem::take(&mut batch), &origin, &mut result, span)?;
+                self.call_batch(
+                    call,
+                    &values,
+                    &std::mem::take(&mut batch),
+                    &origin,
+                    &mut result,
+                    span,
+                )?;
             }
             batch.push((step, case));
         }
@@ -134,34 +198,63 @@ impl Evaluation<'_> {
             let rows = value.shape.cases.unwrap_or(1);
             sizes.extend(table.map(|table| (table, [rows, 1, 1])));
             state.push(match table {
-                Some(_) => (0..rows).flat_map(|case| value.at(batch[0].0, case)).copied().collect(),
-                None => batch.iter().flat_map(|(step, case)| value.at(*step, *case)).copied().collect(),
+                Some(_) => (0..rows)
+                    .flat_map(|case| value.at(batch[0].0, case))
+                    .copied()
+                    .collect(),
+                None => batch
+                    .iter()
+                    .flat_map(|(step, case)| value.at(*step, *case))
+                    .copied()
+                    .collect(),
             });
         }
         state.push(vec![0.0; batch.len() * result.width]);
-        let (extents, kept, deadline) = (program.extents(&sizes), vec![values.len()], self.setting.deadline);
-        let job = Job { program, extents, state, steps: None, every: 1, recorded: Vec::new(), kept, deadline };
+        let (extents, kept, deadline) = (
+            program.extents(&sizes),
+            vec![values.len()],
+            self.setting.deadline,
+        );
+        let job = Job {
+            program,
+            extents,
+            state,
+            steps: None,
+            every: 1,
+            recorded: Vec::new(),
+            kept,
+            deadline,
+        };
         let (foreign, listing) = match &call.kernel {
             Kernel::Wgsl(function) => (Some(&**function), None),
             Kernel::Trait(_) => (None, Some(&*call.listing)),
         };
-        let recording = self.execute(job, call.executor, foreign, call.kernel.name(), listing).map_err(|stop| {
-            let element = if let Stop::Fault { row, .. } = stop { batch.get(row).copied() } else { None };
-            match (self.setting.stopped(stop, span), element) {
-                (Abort::Failed(mut error), Some((step, case))) => {
-                    error.hints.extend(
-                        Some(result.shape.describe(step, case))
-                            .filter(|place| !place.is_empty())
-                            .map(|place| format!("at {place}")),
-                    );
-                    Abort::Failed(error.maybe_hint(origin.describe(result.shape, step, case)))
+        let recording = self
+            .execute(job, call.executor, foreign, call.kernel.name(), listing)
+            .map_err(|stop| {
+                let element = if let Stop::Fault { row, .. } = stop {
+                    batch.get(row).copied()
+                } else {
+                    None
+                };
+                match (self.setting.stopped(stop, span), element) {
+                    (Abort::Failed(mut error), Some((step, case))) => {
+                        error.hints.extend(
+                            Some(result.shape.describe(step, case))
+                                .filter(|place| !place.is_empty())
+                                .map(|place| format!("at {place}")),
+                        );
+                        Abort::Failed(error.maybe_hint(origin.describe(result.shape, step, case)))
+                    }
+                    (other, _) => other,
                 }
-                (other, _) => other,
-            }
-        })?;
+            })?;
         for ((step, case), element) in batch.iter().zip(recording.kept[0].chunks(result.width)) {
             let at = result.shape.position(*step, *case) * result.width;
-            result.data[at..].iter_mut().zip(element).for_each(|(number, computed)| *number = *computed);
+            result.data[at..]
+                .iter_mut()
+                .zip(element)
+                .for_each(|(number, computed)| *number = *computed);
         }
         Ok(())
     }
@@ -170,7 +263,10 @@ impl Evaluation<'_> {
         let program = &*run.program;
         let (steps, every) = (self.number(&run.steps)?, self.number(&run.every)?);
         if steps < 0.0 {
-            return Err(Abort::mistake(run.steps.span, format!("`steps` cannot be negative, but this is {steps}")));
+            return Err(Abort::mistake(
+                run.steps.span,
+                format!("`steps` cannot be negative, but this is {steps}"),
+            ));
         }
         if every < 1.0 || steps % every != 0.0 {
             return Err(Abort::mistake(
@@ -179,19 +275,32 @@ impl Evaluation<'_> {
             ));
         }
         let (steps, every) = (steps as usize, every as usize);
-        let settings: Vec<Arc<Array>> =
-            run.settings.iter().map(|(_, value)| self.sound(value)).collect::<Outcome<_>>()?;
+        let settings: Vec<Arc<Array>> = run
+            .settings
+            .iter()
+            .map(|(_, value)| self.sound(value))
+            .collect::<Outcome<_>>()?;
         let extents = self.extents(run, &settings)?;
-        let recorded: Vec<ColumnId> =
-            (0..program.columns.len()).filter(|column| self.read.contains(&run.slot_of(*column))).collect();
+        let recorded: Vec<ColumnId> = (0..program.columns.len())
+            .filter(|column| self.read.contains(&run.slot_of(*column)))
+            .collect();
         require_room(program, &extents, &recorded, steps / every + 1, run.span)?;
-        let mut state: Vec<Vec<f64>> =
-            program.columns.iter().map(|column| column.initial(extents.rows(column.collection))).collect();
+        let mut state: Vec<Vec<f64>> = program
+            .columns
+            .iter()
+            .map(|column| column.initial(extents.rows(column.collection)))
+            .collect();
         let mut arguments = Vec::new();
         for ((id, _), value) in run.settings.iter().zip(settings) {
             let column = &program.columns[*id];
-            state[*id] = value.data.repeat(extents.rows(column.collection) / value.shape.len());
-            arguments.push((format!("{}.{}", column.owner, column.name), column.ty.clone(), value));
+            state[*id] = value
+                .data
+                .repeat(extents.rows(column.collection) / value.shape.len());
+            arguments.push((
+                format!("{}.{}", column.owner, column.name),
+                column.ty.clone(),
+                value,
+            ));
         }
         let deadline = self.setting.deadline;
         let job = Job {
@@ -207,22 +316,38 @@ impl Evaluation<'_> {
         let recording = self
             .execute(job, run.executor, None, &program.name, None)
             .map_err(|stop| self.setting.stopped_run(stop, run.span))?;
-        let origin = Arc::new(Origin { name: format!("run({})", program.name), arguments });
-        let over_steps = Shape { cases: None, steps: Some(steps / every + 1), every };
+        let origin = Arc::new(Origin {
+            name: format!("run({})", program.name),
+            arguments,
+        });
+        let over_steps = Shape {
+            cases: None,
+            steps: Some(steps / every + 1),
+            every,
+        };
         for (id, data) in recorded.into_iter().zip(recording.recorded) {
             let column = &program.columns[id];
             let mut array = Array::new(
-                Shape { cases: column.collection.map(|id| extents.rows(Some(id))), ..over_steps },
+                Shape {
+                    cases: column.collection.map(|id| extents.rows(Some(id))),
+                    ..over_steps
+                },
                 column.ty.width(),
                 data,
             );
-            array.origins.extend((run.executor == Executor::Adapter).then(|| origin.clone()));
+            array
+                .origins
+                .extend((run.executor == Executor::Adapter).then(|| origin.clone()));
             self.slots.insert(run.slot_of(id), Arc::new(array));
         }
         if self.read.contains(&run.first_slot) {
             self.slots.insert(
                 run.first_slot,
-                Arc::new(Array::new(over_steps, 1, (0..=steps).step_by(every).map(|step| step as f64).collect())),
+                Arc::new(Array::new(
+                    over_steps,
+                    1,
+                    (0..=steps).step_by(every).map(|step| step as f64).collect(),
+                )),
             );
         }
         Ok(())
@@ -235,25 +360,43 @@ impl Evaluation<'_> {
         for (collection, size) in &run.sizes {
             sizes.insert(
                 *collection,
-                extent_of(&self.sound(size)?.data).map_err(|message| Abort::mistake(size.span, message))?,
+                extent_of(&self.sound(size)?.data)
+                    .map_err(|message| Abort::mistake(size.span, message))?,
             );
         }
         let with_cases = || {
             let given = run.settings.iter().zip(settings);
             given.filter_map(|((column, value), array)| {
-                Some((program.columns[*column].collection?, array.shape.cases?, value.span))
+                Some((
+                    program.columns[*column].collection?,
+                    array.shape.cases?,
+                    value.span,
+                ))
             })
         };
         for (collection, cases, _) in with_cases() {
-            if !matches!(program.collections[collection].shape, ir::Shape::Lattice { dimensions: 2.., .. }) {
+            if !matches!(
+                program.collections[collection].shape,
+                ir::Shape::Lattice {
+                    dimensions: 2..,
+                    ..
+                }
+            ) {
                 sizes.entry(collection).or_insert([cases, 1, 1]);
             }
         }
         let extents = program.extents(&sizes);
-        match with_cases().find(|(collection, cases, _)| extents.rows(Some(*collection)) != *cases) {
+        match with_cases().find(|(collection, cases, _)| extents.rows(Some(*collection)) != *cases)
+        {
             Some((collection, cases, span)) => {
-                let (name, rows) = (&program.collections[collection].name, extents.rows(Some(collection)));
-                Err(Abort::mistake(span, format!("this has {cases} cases, but `{name}` has {rows} rows")))
+                let (name, rows) = (
+                    &program.collections[collection].name,
+                    extents.rows(Some(collection)),
+                );
+                Err(Abort::mistake(
+                    span,
+                    format!("this has {cases} cases, but `{name}` has {rows} rows"),
+                ))
             }
             None => Ok(extents),
         }

@@ -73,26 +73,40 @@ impl Setting<'_> {
         match stop {
             Stop::Fault { site, .. } => {
                 let error = Diagnostic::error(site.span, site.kind.message());
-                let is_inside =
-                    site.span.file == span.file && span.start <= site.span.start && site.span.end <= span.end;
-                Abort::Failed(if is_inside { error } else { error.related(span, "reached from here") })
+                let is_inside = site.span.file == span.file
+                    && span.start <= site.span.start
+                    && site.span.end <= span.end;
+                Abort::Failed(if is_inside {
+                    error
+                } else {
+                    error.related(span, "reached from here")
+                })
             }
             Stop::NotFinite(at) => {
-                let error =
-                    Diagnostic::error(at, "a NaN or an infinity entered this, where it could pass for an answer");
-                Abort::Failed(error.hint("if those elements are not part of the claim, leave them out with `where`"))
+                let error = Diagnostic::error(
+                    at,
+                    "a NaN or an infinity entered this, where it could pass for an answer",
+                );
+                Abort::Failed(error.hint(
+                    "if those elements are not part of the claim, leave them out with `where`",
+                ))
             }
             Stop::Timeout => {
                 let error = Diagnostic::error(
                     span,
-                    format!("the proof ran past its time limit of {} s", self.timeout.as_secs_f64()),
+                    format!(
+                        "the proof ran past its time limit of {} s",
+                        self.timeout.as_secs_f64()
+                    ),
                 );
                 Abort::Failed(error.hint("`--timeout SECONDS` sets the limit"))
             }
             Stop::TooLarge(message) => Abort::mistake(span, message),
             Stop::Cut => {
-                let error =
-                    Diagnostic::error(span, "the adapter ended a loop of this kernel early, so there is no result");
+                let error = Diagnostic::error(
+                    span,
+                    "the adapter ended a loop of this kernel early, so there is no result",
+                );
                 Abort::Cut(error.hint("lavapipe allows an invocation 65,535 loop iterations in all: spread the work over steps or rows, or use another adapter"))
             }
             Stop::Machine(message) => Abort::Machine(Diagnostic::error(span, message)),
@@ -100,10 +114,16 @@ impl Setting<'_> {
     }
 
     pub fn stopped_run(&self, stop: Stop, span: Span) -> Abort {
-        let step = if let Stop::Fault { step, .. } = stop { Some(step) } else { None };
+        let step = if let Stop::Fault { step, .. } = stop {
+            Some(step)
+        } else {
+            None
+        };
         match (self.stopped(stop, span), step) {
             (Abort::Failed(error), Some(0)) => Abort::Failed(error.hint("in `start`")),
-            (Abort::Failed(error), Some(step)) => Abort::Failed(error.hint(format!("in step {step}"))),
+            (Abort::Failed(error), Some(step)) => {
+                Abort::Failed(error.hint(format!("in step {step}")))
+            }
             (other, _) => other,
         }
     }
@@ -121,9 +141,17 @@ struct Evaluation<'a> {
 
 pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
     let mut read = BTreeSet::new();
-    script.instructions.iter().for_each(|instruction| instruction.add_inputs(&mut read));
-    let mut evaluation =
-        Evaluation { setting, slots: HashMap::new(), read, draws: HashMap::new(), verdict: Verdict::default() };
+    script
+        .instructions
+        .iter()
+        .for_each(|instruction| instruction.add_inputs(&mut read));
+    let mut evaluation = Evaluation {
+        setting,
+        slots: HashMap::new(),
+        read,
+        draws: HashMap::new(),
+        verdict: Verdict::default(),
+    };
     let abort = evaluation.instructions(&script.instructions).err();
     (evaluation.verdict, abort)
 }
@@ -160,23 +188,51 @@ impl Evaluation<'_> {
         Ok(Arc::new(match source {
             Source::Map(value) => return self.map(value),
             Source::List(items) => cases::stacked(&self.maps(items)?, span)?,
-            Source::Generate { generator, operands, stream } => self.generate(*generator, operands, *stream, span)?,
+            Source::Generate {
+                generator,
+                operands,
+                stream,
+            } => self.generate(*generator, operands, *stream, span)?,
             Source::Grid(lists) => cases::grid(&self.maps(lists)?, span)?,
             Source::Call(call) => self.call(call, span)?,
-            Source::Reduce { reduction, value, filter, over } => {
+            Source::Reduce {
+                reduction,
+                value,
+                filter,
+                over,
+            } => {
                 let filter = filter.as_ref().map(|filter| self.map(filter)).transpose()?;
-                series::reduce(*reduction, &*self.map(value)?, value.ty.is_integral(), filter.as_deref(), *over, span)?
+                series::reduce(
+                    *reduction,
+                    &*self.map(value)?,
+                    value.ty.is_integral(),
+                    filter.as_deref(),
+                    *over,
+                    span,
+                )?
             }
-            Source::Pick { value, axis, position } => {
-                series::pick(&*self.map(value)?, *axis, self.number(position)?, position.span)?
-            }
-            Source::Series { function, operands, along } => {
-                series::along(*function, &self.maps(operands)?, *along, span)?
-            }
+            Source::Pick {
+                value,
+                axis,
+                position,
+            } => series::pick(
+                &*self.map(value)?,
+                *axis,
+                self.number(position)?,
+                position.span,
+            )?,
+            Source::Series {
+                function,
+                operands,
+                along,
+            } => series::along(*function, &self.maps(operands)?, *along, span)?,
         }))
     }
 
-    fn output(&mut self, Statement { span, shows }: &Statement) -> Outcome<(Content, Option<Failure>)> {
+    fn output(
+        &mut self,
+        Statement { span, shows }: &Statement,
+    ) -> Outcome<(Content, Option<Failure>)> {
         let content = match shows {
             Shows::Expectation(claim) => return self.expectation(claim, *span),
             Shows::Print { text, values } => self.print(text, values)?,
@@ -187,7 +243,11 @@ impl Evaluation<'_> {
     }
 
     fn watch_clock(&self, span: Span) -> Outcome<()> {
-        if Instant::now() > self.setting.deadline { Err(self.setting.stopped(Stop::Timeout, span)) } else { Ok(()) }
+        if Instant::now() > self.setting.deadline {
+            Err(self.setting.stopped(Stop::Timeout, span))
+        } else {
+            Ok(())
+        }
     }
 
     fn maps<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Outcome<Vec<Arc<Array>>> {
@@ -209,25 +269,37 @@ impl Evaluation<'_> {
         match &expr.kind {
             ExprKind::Input(slot) => return Ok(self.slots[slot].clone()),
             ExprKind::Constant(numbers) => {
-                return Ok(Arc::new(Array::new(Shape::SINGLE, numbers.0.len(), numbers.0.to_vec())));
+                return Ok(Arc::new(Array::new(
+                    Shape::SINGLE,
+                    numbers.0.len(),
+                    numbers.0.to_vec(),
+                )));
             }
             _ => {}
         }
-        let mut evaluator = Evaluator::new(expr, Mode::Strict, Budget::Until(self.setting.deadline));
+        let mut evaluator =
+            Evaluator::new(expr, Mode::Strict, Budget::Until(self.setting.deadline));
         let inputs: Vec<&Array> = evaluator.inputs().map(|slot| &*self.slots[&slot]).collect();
         let shape = Shape::of(inputs.iter().copied(), expr.span)?;
         let mut result = Array::with_room(shape, expr.ty.width(), expr.span)?;
         result.inherit(inputs.iter().copied());
         let inherited = result.poison.take();
         for (step, case) in shape.elements() {
-            inputs.iter().enumerate().for_each(|(input, array)| evaluator.set(input, array.at(step, case)));
+            inputs
+                .iter()
+                .enumerate()
+                .for_each(|(input, array)| evaluator.set(input, array.at(step, case)));
             match evaluator.evaluate() {
                 Ok(numbers) => result.data.extend(numbers.iter().copied()),
                 Err(stop @ Stop::Timeout) => return Err(self.setting.stopped(stop, expr.span)),
                 Err(stop) => {
-                    result.data.extend(std::iter::repeat_n(POISON, result.width));
+                    result
+                        .data
+                        .extend(std::iter::repeat_n(POISON, result.width));
                     result.poison.get_or_insert_with(|| {
-                        inherited.clone().unwrap_or_else(|| self.setting.stopped(stop, expr.span))
+                        inherited
+                            .clone()
+                            .unwrap_or_else(|| self.setting.stopped(stop, expr.span))
                     });
                 }
             }

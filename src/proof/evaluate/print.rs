@@ -25,7 +25,14 @@ impl Evaluation<'_> {
                 unit: expr.ty.unit().coherent_text(),
                 values: array.data.clone(),
             });
-            let shape = if array.shape.steps.is_some() { array.shape } else { Shape { every: 1, ..array.shape } };
+            let shape = if array.shape.steps.is_some() {
+                array.shape
+            } else {
+                Shape {
+                    every: 1,
+                    ..array.shape
+                }
+            };
             match groups.iter_mut().find(|(known, _)| *known == shape) {
                 Some((_, columns)) => columns.push((name, &expr.ty, array)),
                 None => groups.push((shape, vec![(name, &expr.ty, array)])),
@@ -34,7 +41,10 @@ impl Evaluation<'_> {
         Ok(Content::Print {
             text: text.to_vec(),
             values,
-            tables: groups.iter().map(|(shape, columns)| table(*shape, columns)).collect(),
+            tables: groups
+                .iter()
+                .map(|(shape, columns)| table(*shape, columns))
+                .collect(),
         })
     }
 }
@@ -44,25 +54,43 @@ fn table(shape: Shape, columns: &[Column]) -> Table {
         unit if unit.is_empty() => name.to_string(),
         unit => format!("{name} ({unit})"),
     };
-    let axes = [shape.steps.map(|_| "step".to_owned()), shape.cases.map(|_| "case".to_owned())];
+    let axes = [
+        shape.steps.map(|_| "step".to_owned()),
+        shape.cases.map(|_| "case".to_owned()),
+    ];
     let row = |(step, case): (usize, usize)| {
-        let place = [shape.steps.map(|_| (step * shape.every).to_string()), shape.cases.map(|_| case.to_string())];
+        let place = [
+            shape.steps.map(|_| (step * shape.every).to_string()),
+            shape.cases.map(|_| case.to_string()),
+        ];
         place
             .into_iter()
             .flatten()
-            .chain(columns.iter().map(|(_, ty, array)| bare(array.at(step, case), ty, SHOWN_DIGITS)))
+            .chain(
+                columns
+                    .iter()
+                    .map(|(_, ty, array)| bare(array.at(step, case), ty, SHOWN_DIGITS)),
+            )
             .collect()
     };
     Table {
-        headings: axes.into_iter().flatten().chain(columns.iter().map(heading)).collect(),
+        headings: axes
+            .into_iter()
+            .flatten()
+            .chain(columns.iter().map(heading))
+            .collect(),
         rows: shape.elements().take(MOST_ROWS).map(row).collect(),
         omitted: shape.len().saturating_sub(MOST_ROWS) as u64,
     }
 }
 
 pub fn quoted(array: &Array, ty: &Type) -> String {
-    let mut elements: Vec<String> =
-        array.data.chunks(array.width).take(MOST_QUOTED).map(|element| bare(element, ty, SHOWN_DIGITS)).collect();
+    let mut elements: Vec<String> = array
+        .data
+        .chunks(array.width)
+        .take(MOST_QUOTED)
+        .map(|element| bare(element, ty, SHOWN_DIGITS))
+        .collect();
     elements.extend((array.shape.len() > MOST_QUOTED).then(|| "…".into()));
     with_unit(elements.join(", "), ty)
 }

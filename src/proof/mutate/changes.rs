@@ -6,11 +6,19 @@ use crate::syntax::ast::{Argument, Expr, ExprKind, ItemKind, Module, Operator, S
 
 /// Exchanging the first two arguments of these changes nothing.
 const SYMMETRIC: &[&str] = &["min", "max", "dot", "distance", "clamp"];
-const COUNTERPARTS: &[(&str, &str)] =
-    &[("sin", "cos"), ("min", "max"), ("sinh", "cosh"), ("floor", "ceil"), ("all", "any")];
+const COUNTERPARTS: &[(&str, &str)] = &[
+    ("sin", "cos"),
+    ("min", "max"),
+    ("sinh", "cosh"),
+    ("floor", "ceil"),
+    ("all", "any"),
+];
 
 pub fn changes(module: &Module, text: &str) -> Vec<Mutant> {
-    let mut finder = Finder { text, found: Vec::new() };
+    let mut finder = Finder {
+        text,
+        found: Vec::new(),
+    };
     for item in &module.items {
         match &item.kind {
             ItemKind::Function(function) => finder.statements(&function.body),
@@ -38,19 +46,28 @@ fn opposite(operator: Operator) -> Option<Operator> {
         (Equal, NotEqual),
         (And, Or),
     ];
-    pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(from, _)| *from == operator).map(|(_, to)| to)
+    pairs
+        .into_iter()
+        .flat_map(|(a, b)| [(a, b), (b, a)])
+        .find(|(from, _)| *from == operator)
+        .map(|(_, to)| to)
 }
 
 fn is_zero(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Integer(number) | ExprKind::Float(number, _) => *number == 0.0,
-        ExprKind::Gather(_, parts) | ExprKind::Construct(_, parts) => parts.iter().all(|part| is_zero(&part.value)),
+        ExprKind::Gather(_, parts) | ExprKind::Construct(_, parts) => {
+            parts.iter().all(|part| is_zero(&part.value))
+        }
         _ => false,
     }
 }
 
 fn is_one(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Integer(1.0) | ExprKind::Float(1.0, None))
+    matches!(
+        expr.kind,
+        ExprKind::Integer(1.0) | ExprKind::Float(1.0, None)
+    )
 }
 
 impl<'t> Finder<'t> {
@@ -59,15 +76,23 @@ impl<'t> Finder<'t> {
     }
 
     fn add(&mut self, span: Span, to: impl Into<String>) {
-        self.found.push(Mutant { span, to: to.into() });
+        self.found.push(Mutant {
+            span,
+            to: to.into(),
+        });
     }
 
     /// The expression as one factor.
     fn enclosed(&self, expr: &Expr) -> String {
         let text = self.source(expr.span);
         match expr.kind {
-            ExprKind::Binary { operator: Operator::Multiply | Operator::Divide | Operator::Power, .. } => text.into(),
-            ExprKind::Binary { .. } | ExprKind::Conditional(..) | ExprKind::Where(..) => format!("({text})"),
+            ExprKind::Binary {
+                operator: Operator::Multiply | Operator::Divide | Operator::Power,
+                ..
+            } => text.into(),
+            ExprKind::Binary { .. } | ExprKind::Conditional(..) | ExprKind::Where(..) => {
+                format!("({text})")
+            }
             _ => text.into(),
         }
     }
@@ -75,9 +100,20 @@ impl<'t> Finder<'t> {
     fn statements(&mut self, statements: &[Stmt]) {
         for statement in statements {
             match &statement.kind {
-                StmtKind::Declare { value: Some(value), .. } | StmtKind::Call(value) => self.expr(value),
-                StmtKind::Assign { target, operator, value } => {
-                    let between = Span { start: target.span.end, end: value.span.start, ..target.span };
+                StmtKind::Declare {
+                    value: Some(value), ..
+                }
+                | StmtKind::Call(value) => self.expr(value),
+                StmtKind::Assign {
+                    target,
+                    operator,
+                    value,
+                } => {
+                    let between = Span {
+                        start: target.span.end,
+                        end: value.span.start,
+                        ..target.span
+                    };
                     if let Some(other) = operator.and_then(opposite) {
                         self.add(between, format!(" {}= ", other.symbol()));
                     }
@@ -131,22 +167,38 @@ impl<'t> Finder<'t> {
                 }
                 self.expr(inner);
             }
-            ExprKind::Binary { operator, at, left, right } => self.binary(*operator, *at, left, right),
+            ExprKind::Binary {
+                operator,
+                at,
+                left,
+                right,
+            } => self.binary(*operator, *at, left, right),
             ExprKind::Call(path, arguments) => {
                 let name = path.text();
-                let counterpart =
-                    COUNTERPARTS.iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(from, _)| **from == name);
-                counterpart.into_iter().for_each(|(_, other)| self.add(path.span, *other));
+                let counterpart = COUNTERPARTS
+                    .iter()
+                    .flat_map(|(a, b)| [(a, b), (b, a)])
+                    .find(|(from, _)| **from == name);
+                counterpart
+                    .into_iter()
+                    .for_each(|(_, other)| self.add(path.span, *other));
                 self.arguments(arguments, usize::from(SYMMETRIC.contains(&name.as_str())));
             }
-            ExprKind::Gather(_, arguments) | ExprKind::Construct(_, arguments) => self.arguments(arguments, 0),
-            ExprKind::Tuple(parts) => parts.iter().for_each(|part| self.expr(part)),
-            ExprKind::Index(whole, indexes) => [&**whole].into_iter().chain(indexes).for_each(|part| self.expr(part)),
-            ExprKind::Field(inner, _) | ExprKind::ShownIn(inner, _) => self.expr(inner),
-            ExprKind::Conditional(condition, then, otherwise) => {
-                [condition, then, otherwise].into_iter().for_each(|part| self.expr(part))
+            ExprKind::Gather(_, arguments) | ExprKind::Construct(_, arguments) => {
+                self.arguments(arguments, 0)
             }
-            ExprKind::Where(value, condition) => [value, condition].into_iter().for_each(|part| self.expr(part)),
+            ExprKind::Tuple(parts) => parts.iter().for_each(|part| self.expr(part)),
+            ExprKind::Index(whole, indexes) => [&**whole]
+                .into_iter()
+                .chain(indexes)
+                .for_each(|part| self.expr(part)),
+            ExprKind::Field(inner, _) | ExprKind::ShownIn(inner, _) => self.expr(inner),
+            ExprKind::Conditional(condition, then, otherwise) => [condition, then, otherwise]
+                .into_iter()
+                .for_each(|part| self.expr(part)),
+            ExprKind::Where(value, condition) => [value, condition]
+                .into_iter()
+                .for_each(|part| self.expr(part)),
             _ => {}
         }
     }
@@ -162,12 +214,30 @@ impl<'t> Finder<'t> {
             self.add(at, other.symbol());
         }
         if is_sum && !is_zero(right) {
-            self.add(Span { start: left.span.end, ..right.span }, "");
+            self.add(
+                Span {
+                    start: left.span.end,
+                    ..right.span
+                },
+                "",
+            );
         }
         // In a longer sum the left side is itself a sum, whose terms are changed one by one.
-        let is_first_term = !matches!(left.kind, ExprKind::Binary { operator: Operator::Add | Operator::Subtract, .. });
+        let is_first_term = !matches!(
+            left.kind,
+            ExprKind::Binary {
+                operator: Operator::Add | Operator::Subtract,
+                ..
+            }
+        );
         if is_sum && is_first_term && !is_zero(left) {
-            self.add(Span { end: right.span.start, ..left.span }, if operator == Operator::Add { "" } else { "-" });
+            self.add(
+                Span {
+                    end: right.span.start,
+                    ..left.span
+                },
+                if operator == Operator::Add { "" } else { "-" },
+            );
             if !matches!(left.kind, ExprKind::Negate(_)) {
                 self.add(left.span, format!("-{}", self.source(left.span)));
             }
@@ -180,11 +250,22 @@ impl<'t> Finder<'t> {
     fn arguments(&mut self, arguments: &[Argument], first_pair: usize) {
         for pair in arguments.windows(2).skip(first_pair) {
             let (a, b) = (pair[0].value.span, pair[1].value.span);
-            let between = self.source(Span { start: a.end, end: b.start, ..a });
-            if self.source(a) != self.source(b) && !(is_zero(&pair[0].value) && is_zero(&pair[1].value)) {
-                self.add(a.to(b), format!("{}{between}{}", self.source(b), self.source(a)));
+            let between = self.source(Span {
+                start: a.end,
+                end: b.start,
+                ..a
+            });
+            if self.source(a) != self.source(b)
+                && !(is_zero(&pair[0].value) && is_zero(&pair[1].value))
+            {
+                self.add(
+                    a.to(b),
+                    format!("{}{between}{}", self.source(b), self.source(a)),
+                );
             }
         }
-        arguments.iter().for_each(|argument| self.expr(&argument.value));
+        arguments
+            .iter()
+            .for_each(|argument| self.expr(&argument.value));
     }
 }

@@ -43,25 +43,46 @@ struct Subject<'a> {
     last_catcher: AtomicUsize,
 }
 
-pub fn run(prover: &Prover, results: &[PageResults], machine_faults: &mut Vec<Diagnostic>) -> MutationReport {
+pub fn run(
+    prover: &Prover,
+    results: &[PageResults],
+    machine_faults: &mut Vec<Diagnostic>,
+) -> MutationReport {
     let (compilation, project) = (prover.compilation, prover.compilation.project);
     let mut subjects = Vec::new();
     for (law, (known, parsed)) in project.laws.iter().zip(&compilation.laws).enumerate() {
-        let (Some(index), Parsed::Trait(module)) = (known.page, parsed) else { continue };
-        let (page, text) = (&project.pages[index], project.sources.get(known.file).text.as_str());
+        let (Some(index), Parsed::Trait(module)) = (known.page, parsed) else {
+            continue;
+        };
+        let (page, text) = (
+            &project.pages[index],
+            project.sources.get(known.file).text.as_str(),
+        );
         // A proof that fails anyway would seem to catch every mutant.
-        let holds = results[index].proofs.iter().all(|proof| proof.status == Status::Passed);
-        if let Some(original) =
-            (holds && prover.selection.owns(index, page)).then(|| compile(compilation, law, page)).flatten()
+        let holds = results[index]
+            .proofs
+            .iter()
+            .all(|proof| proof.status == Status::Passed);
+        if let Some(original) = (holds && prover.selection.owns(index, page))
+            .then(|| compile(compilation, law, page))
+            .flatten()
         {
             subjects.push((
-                Subject { law, page, text, original, last_catcher: AtomicUsize::new(0) },
+                Subject {
+                    law,
+                    page,
+                    text,
+                    original,
+                    last_catcher: AtomicUsize::new(0),
+                },
                 changes::changes(module, text),
             ));
         }
     }
-    let all: Vec<(&Subject, &Mutant)> =
-        subjects.iter().flat_map(|(subject, mutants)| mutants.iter().map(move |mutant| (subject, mutant))).collect();
+    let all: Vec<(&Subject, &Mutant)> = subjects
+        .iter()
+        .flat_map(|(subject, mutants)| mutants.iter().map(move |mutant| (subject, mutant)))
+        .collect();
     prover.progress.begin("mutating", all.len());
     let judged = all.par_iter().with_max_len(1).map(|(subject, mutant)| {
         let fate = subject.fate(prover, mutant);
@@ -83,10 +104,13 @@ pub fn run(prover: &Prover, results: &[PageResults], machine_faults: &mut Vec<Di
 
 /// `None` if the law or its page has a mistake.
 fn compile(compilation: &Compilation, law: usize, page: &Page) -> Option<Compiled> {
-    let Parsed::Trait(module) = &compilation.laws[law] else { return None };
+    let Parsed::Trait(module) = &compilation.laws[law] else {
+        return None;
+    };
     let mut checker = Checker::new(vec![&compilation.library]);
     checker.module(module, 0);
-    let compiled = (!checker.diagnostics.iter().any(Diagnostic::is_error)).then(|| compilation.page(page))?;
+    let compiled =
+        (!checker.diagnostics.iter().any(Diagnostic::is_error)).then(|| compilation.page(page))?;
     let claims = compiled
         .scripts
         .proofs
@@ -96,7 +120,9 @@ fn compile(compilation: &Compilation, law: usize, page: &Page) -> Option<Compile
     let functions = Checker::declarations(module, 0)
         .into_iter()
         .filter(|known| matches!(known.item.kind, crate::syntax::ast::ItemKind::Function(_)));
-    let functions: Vec<_> = functions.map(|function| checker.standalone(&function).and_then(Result::ok)).collect();
+    let functions: Vec<_> = functions
+        .map(|function| checker.standalone(&function).and_then(Result::ok))
+        .collect();
     Some(Compiled {
         fingerprint: Fingerprint::of(&(&functions, &claims)),
         has_generics: functions.iter().any(Option::is_none),
@@ -106,28 +132,58 @@ fn compile(compilation: &Compilation, law: usize, page: &Page) -> Option<Compile
 
 impl Subject<'_> {
     fn fate(&self, prover: &Prover, mutant: &Mutant) -> Fate {
-        let (before, after) = (&self.text[..mutant.span.start as usize], &self.text[mutant.span.end as usize..]);
+        let (before, after) = (
+            &self.text[..mutant.span.start as usize],
+            &self.text[mutant.span.end as usize..],
+        );
         let mut errors = Vec::new();
-        let parsed = parse_law(&format!("{before}{}{after}", mutant.to), mutant.span.file, &mut errors);
-        let compiled =
-            errors.is_empty().then(|| compile(&prover.compilation.with_law(self.law, parsed), self.law, self.page));
+        let parsed = parse_law(
+            &format!("{before}{}{after}", mutant.to),
+            mutant.span.file,
+            &mut errors,
+        );
+        let compiled = errors.is_empty().then(|| {
+            compile(
+                &prover.compilation.with_law(self.law, parsed),
+                self.law,
+                self.page,
+            )
+        });
         // A change that alters nothing may lie in a template that no proof uses, which is worth knowing.
-        let is_mutant =
-            |compiled: &Compiled| compiled.fingerprint != self.original.fingerprint || compiled.has_generics;
-        let Some(compiled) = compiled.flatten().filter(is_mutant) else { return Fate::NoMutant };
+        let is_mutant = |compiled: &Compiled| {
+            compiled.fingerprint != self.original.fingerprint || compiled.has_generics
+        };
+        let Some(compiled) = compiled.flatten().filter(is_mutant) else {
+            return Fate::NoMutant;
+        };
         let lines_end = mutant.span.end as usize + after.find('\n').unwrap_or(after.len());
         let mut lines = self.text[before.len()..lines_end].lines();
-        if lines.any(|line| line.split_once(EXCUSE).is_some_and(|(_, reason)| !reason.trim().is_empty())) {
+        if lines.any(|line| {
+            line.split_once(EXCUSE)
+                .is_some_and(|(_, reason)| !reason.trim().is_empty())
+        }) {
             return Fate::Excused;
         }
-        let (count, first) = (compiled.claims.len(), self.last_catcher.load(Ordering::Relaxed));
+        let (count, first) = (
+            compiled.claims.len(),
+            self.last_catcher.load(Ordering::Relaxed),
+        );
         for proof in (0..count).map(|turn| (first + turn) % count) {
-            if Fingerprint::of(&compiled.claims[proof]) == Fingerprint::of(&self.original.claims[proof]) {
+            if Fingerprint::of(&compiled.claims[proof])
+                == Fingerprint::of(&self.original.claims[proof])
+            {
                 continue;
             }
-            match evaluate::run(&compiled.claims[proof], &Setting { only_judges: true, ..prover.setting() }) {
+            match evaluate::run(
+                &compiled.claims[proof],
+                &Setting {
+                    only_judges: true,
+                    ..prover.setting()
+                },
+            ) {
                 (_, Some(Abort::Machine(fault))) => return Fate::Unknown(fault),
-                (verdict, None) if verdict.outputs.iter().all(|(_, failure)| failure.is_none()) => {}
+                (verdict, None) if verdict.outputs.iter().all(|(_, failure)| failure.is_none()) => {
+                }
                 _ => {
                     self.last_catcher.store(proof, Ordering::Relaxed);
                     return Fate::Caught;

@@ -21,13 +21,16 @@ pub fn highlight(html: &mut String, code: &str, dialect: Dialect, links: &[Link]
     let (mut at, mut written) = (0, 0);
     while at < code.len() {
         // Half of a listing is spaces and signs that start no token.
-        if matches!(code.as_bytes()[at], b' ' | b'\n' | b'('..=b'.' | b':'..=b'?' | b'[' | b']' | b'{' | b'}') {
+        if matches!(code.as_bytes()[at], b' ' | b'\n' | b'('..=b'.' | b':'..=b'?' | b'[' | b']' | b'{' | b'}')
+        {
             at += 1;
             continue;
         }
         while links.next_if(|(range, _)| range.start < at).is_some() {}
         let link = links.next_if(|(range, _)| range.start == at && !range.is_empty());
-        if let Some((name, address)) = link.and_then(|(range, address)| Some((code.get(range.clone())?, address))) {
+        if let Some((name, address)) =
+            link.and_then(|(range, address)| Some((code.get(range.clone())?, address)))
+        {
             push_text(html, &code[written..at]);
             put!(html, "<a href=\"{}\">{}</a>", Text(address), Text(name));
             at += name.len();
@@ -53,15 +56,24 @@ fn token(before: &str, rest: &str, dialect: Dialect) -> (usize, Option<Class>) {
         [b'/', b'*', ..] => (block_comment(rest, is_wgsl), Some(Class::Comment)),
         [b'"', ..] => (string(rest), Some(Class::String)),
         [b'@', ..] if is_wgsl => (1 + word(&rest[1..]), Some(Class::Keyword)),
-        _ if !is_wgsl && before.ends_with("float<") && unit(rest) > 0 => (unit(rest), Some(Class::Number)),
+        _ if !is_wgsl && before.ends_with("float<") && unit(rest) > 0 => {
+            (unit(rest), Some(Class::Number))
+        }
         [b'0'..=b'9', ..] => (number(rest, !is_wgsl), Some(Class::Number)),
         _ => match word(rest) {
             0 => (rest.ceil_char_boundary(1), None),
             length => {
                 let (name, after) = rest.split_at(length);
                 let is_field = before.ends_with('.') && !before.ends_with("..");
-                let class = if is_field { None } else { reserved(name, dialect) };
-                (length, class.or(after.starts_with('(').then_some(Class::Function)))
+                let class = if is_field {
+                    None
+                } else {
+                    reserved(name, dialect)
+                };
+                (
+                    length,
+                    class.or(after.starts_with('(').then_some(Class::Function)),
+                )
             }
         },
     }
@@ -70,14 +82,25 @@ fn token(before: &str, rest: &str, dialect: Dialect) -> (usize, Option<Class>) {
 fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
     use Dialect::{Proof, Trait, Wgsl};
     match (name, dialect) {
-        ("break" | "const" | "continue" | "else" | "for" | "if" | "let" | "return" | "struct" | "var", _)
+        (
+            "break" | "const" | "continue" | "else" | "for" | "if" | "let" | "return" | "struct"
+            | "var",
+            _,
+        )
         | ("host" | "in" | "namespace" | "output" | "template" | "where", Trait | Proof)
         | ("expect" | "of" | "over" | "roundings" | "within", Proof)
-        | ("alias" | "case" | "const_assert" | "continuing" | "default" | "discard" | "enable" | "fn", Wgsl)
+        | (
+            "alias" | "case" | "const_assert" | "continuing" | "default" | "discard" | "enable"
+            | "fn",
+            Wgsl,
+        )
         | ("loop" | "override" | "switch" | "while", Wgsl) => Some(Class::Keyword),
         ("true" | "false", _) | ("pi" | "g0", Trait | Proof) => Some(Class::Number),
         ("array" | "bool", _)
-        | ("auto" | "float" | "function" | "integer" | "lattice" | "matrix" | "table", Trait | Proof)
+        | (
+            "auto" | "float" | "function" | "integer" | "lattice" | "matrix" | "table",
+            Trait | Proof,
+        )
         | ("unit" | "vector" | "void", Trait | Proof)
         | ("atomic" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32", Wgsl) => Some(Class::Type),
         (_, Wgsl) => {
@@ -92,11 +115,15 @@ fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
 }
 
 fn word(rest: &str) -> usize {
-    let ascii = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(rest.len());
+    let ascii = rest
+        .bytes()
+        .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+        .unwrap_or(rest.len());
     if rest.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
         return ascii;
     }
-    rest.find(|letter| !unicode_ident::is_xid_continue(letter)).unwrap_or(rest.len())
+    rest.find(|letter| !unicode_ident::is_xid_continue(letter))
+        .unwrap_or(rest.len())
 }
 
 fn block_comment(rest: &str, nests: bool) -> usize {
@@ -131,8 +158,13 @@ fn number(rest: &str, has_unit: bool) -> usize {
         length += 1 + word(&rest[length + 1..]);
     }
     let after = rest[length..].trim_start_matches([' ', '\t']);
-    let is_unit = after.starts_with(char::is_alphabetic) && reserved(&after[..word(after)], Dialect::Proof).is_none();
-    if has_unit && is_unit { rest.len() - after.len() + unit(after) } else { length }
+    let is_unit = after.starts_with(char::is_alphabetic)
+        && reserved(&after[..word(after)], Dialect::Proof).is_none();
+    if has_unit && is_unit {
+        rest.len() - after.len() + unit(after)
+    } else {
+        length
+    }
 }
 
 /// A unit is written without spaces.
@@ -142,7 +174,11 @@ fn unit(rest: &str) -> usize {
         depth += i32::from(letter == '(') - i32::from(letter == ')');
         let opens_comment = matches!(rest.as_bytes()[at..], [b'/', b'/' | b'*', ..]);
         let is_sign = letter == '-' && rest[..at].ends_with(['^', '(']);
-        depth < 0 || opens_comment || !(letter.is_alphanumeric() || is_sign || "*/^()".contains(letter))
+        depth < 0
+            || opens_comment
+            || !(letter.is_alphanumeric() || is_sign || "*/^()".contains(letter))
     };
-    rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)
+    rest.char_indices()
+        .find(ends)
+        .map_or(rest.len(), |(at, _)| at)
 }

@@ -19,7 +19,9 @@ enum Class {
 }
 
 fn push_token(html: &mut String, class: Option<Class>, text: &str) {
-    let Some(class) = class else { return push_text(html, text) };
+    let Some(class) = class else {
+        return push_text(html, text);
+    };
     html.push_str(match class {
         Class::Comment => "<span class=c>",
         Class::Function => "<span class=f>",
@@ -54,18 +56,27 @@ mod tests {
     fn marked(language: &str, code: &str) -> String {
         let mut html = String::new();
         fenced(&mut html, language, code);
-        let html = html.replace("<span class=", "[").replace("</span>", "]").replace('>', ":");
+        let html = html
+            .replace("<span class=", "[")
+            .replace("</span>", "]")
+            .replace('>', ":");
         html.replace("&lt;", "<").replace("&gt;", ">")
     }
 
     #[test]
     fn a_unit_belongs_to_its_number_or_type() {
         assert_eq!(
-            marked("trait", "float<W/(m*K)> θ = f(9.8 m/s2) * 1e-3 / t; for (i in 0..n) // 2 m"),
+            marked(
+                "trait",
+                "float<W/(m*K)> θ = f(9.8 m/s2) * 1e-3 / t; for (i in 0..n) // 2 m"
+            ),
             "[t:float]<[n:W/(m*K)]> θ = [f:f]([n:9.8 m/s2]) * [n:1e-3] / t; [k:for] (i [k:in] [n:0]..n) [c:// 2 m]"
         );
         assert_eq!(
-            marked("Proof", "expect a == 2 within 4 roundings of b; print(\"a \\\" //\"); /* open"),
+            marked(
+                "Proof",
+                "expect a == 2 within 4 roundings of b; print(\"a \\\" //\"); /* open"
+            ),
             "[k:expect] a == [n:2] [k:within] [n:4] [k:roundings] [k:of] b; [f:print]([s:\"a \\\" //\"]); [c:/* open]"
         );
     }
@@ -73,10 +84,16 @@ mod tests {
     #[test]
     fn wgsl_and_other_languages_share_the_classes() {
         assert_eq!(
-            marked("wgsl", "@compute fn go(v: vec3f) { /* a /* b */ c */ 0xffu }"),
+            marked(
+                "wgsl",
+                "@compute fn go(v: vec3f) { /* a /* b */ c */ 0xffu }"
+            ),
             "[k:@compute] [k:fn] [f:go](v: [t:vec3f]) { [c:/* a /* b */ c */] [n:0xffu] }"
         );
-        assert_eq!(marked("python", "return \"<a>\" # b\n"), "[k:return] [s:\"<a>\"] [c:# b\n]");
+        assert_eq!(
+            marked("python", "return \"<a>\" # b\n"),
+            "[k:return] [s:\"<a>\"] [c:# b\n]"
+        );
         assert_eq!(marked("nonesuch", "if <a>"), "if <a>");
     }
 }

@@ -33,7 +33,10 @@ static CLASSES: LazyLock<Vec<(Scope, Option<Class>)>> = LazyLock::new(|| {
         ("entity", Some(Class::Type)),
         ("support", Some(Class::Type)),
     ];
-    classes.into_iter().filter_map(|(name, class)| Some((Scope::new(name).ok()?, class))).collect()
+    classes
+        .into_iter()
+        .filter_map(|(name, class)| Some((Scope::new(name).ok()?, class)))
+        .collect()
 });
 
 /// A grammar that is near enough, for the common languages that syntect lacks.
@@ -60,8 +63,14 @@ pub fn highlight(language: &str, code: &str) -> Option<String> {
         let changes = parser.parse_line(line, &GRAMMARS).ok()?;
         for (text, change) in ScopeRegionIterator::new(&changes, line) {
             scopes.apply(change).ok()?;
-            let class_of = |scope: &Scope| CLASSES.iter().find(|(known, _)| known.is_prefix_of(*scope));
-            let class = scopes.as_slice().iter().rev().find_map(class_of).and_then(|(_, class)| *class);
+            let class_of =
+                |scope: &Scope| CLASSES.iter().find(|(known, _)| known.is_prefix_of(*scope));
+            let class = scopes
+                .as_slice()
+                .iter()
+                .rev()
+                .find_map(class_of)
+                .and_then(|(_, class)| *class);
             if class != run_class && !text.is_empty() {
                 push_token(&mut html, run_class, &std::mem::take(&mut run));
                 run_class = class;

@@ -15,7 +15,11 @@ pub struct Ids<'a> {
 
 impl<'a> Ids<'a> {
     pub fn new(theme: &'a HashSet<String>) -> Self {
-        Self { theme, taken: BTreeSet::new(), repeats: HashMap::new() }
+        Self {
+            theme,
+            taken: BTreeSet::new(),
+            repeats: HashMap::new(),
+        }
     }
 
     pub fn take(&mut self, id: &str) {
@@ -23,8 +27,16 @@ impl<'a> Ids<'a> {
     }
 
     pub fn for_heading(&mut self, words: &str) -> String {
-        let kept = |letter: &char| letter.is_alphanumeric() || is_combining_mark(*letter) || " -_".contains(*letter);
-        let mut base = words.trim().to_lowercase().nfc().filter(kept).collect::<String>().replace(' ', "-");
+        let kept = |letter: &char| {
+            letter.is_alphanumeric() || is_combining_mark(*letter) || " -_".contains(*letter)
+        };
+        let mut base = words
+            .trim()
+            .to_lowercase()
+            .nfc()
+            .filter(kept)
+            .collect::<String>()
+            .replace(' ', "-");
         if base.is_empty() {
             base.push_str("section");
         }
@@ -51,10 +63,30 @@ mod tests {
     fn ids_are_distinct_keep_other_scripts_and_avoid_the_theme() {
         let theme = HashSet::from(["menu".to_owned()]);
         let mut ids = Ids::new(&theme);
-        let headings =
-            ["Curve: x_0 & Δt!", "Use 1", "Use", "Use", "Menu", "???", "?", "振り子", "गति नियम", "E\u{301}lan"];
-        let wanted =
-            ["curve-x_0--δt", "use-1", "use", "use-2", "menu-1", "section", "section-1", "振り子", "गति-नियम", "élan"];
+        let headings = [
+            "Curve: x_0 & Δt!",
+            "Use 1",
+            "Use",
+            "Use",
+            "Menu",
+            "???",
+            "?",
+            "振り子",
+            "गति नियम",
+            "E\u{301}lan",
+        ];
+        let wanted = [
+            "curve-x_0--δt",
+            "use-1",
+            "use",
+            "use-2",
+            "menu-1",
+            "section",
+            "section-1",
+            "振り子",
+            "गति-नियम",
+            "élan",
+        ];
         assert_eq!(headings.map(|words| ids.for_heading(words)), wanted);
     }
 }

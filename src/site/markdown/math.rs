@@ -51,9 +51,12 @@ pub fn typeset(file: FileId, events: &mut Events<'_>) -> Vec<Diagnostic> {
         let html = match mathml(latex, mode) {
             Ok(math) => to_html(math, mode),
             Err(cause) => {
-                let error =
-                    Diagnostic::error(Span::new(file, range.clone()), format!("cannot typeset this formula: {cause}"));
-                errors.push(error.hint("if this is not a formula, write each dollar sign as `\\$`"));
+                let error = Diagnostic::error(
+                    Span::new(file, range.clone()),
+                    format!("cannot typeset this formula: {cause}"),
+                );
+                errors
+                    .push(error.hint("if this is not a formula, write each dollar sign as `\\$`"));
                 format!("<code class=\"error\">{}</code>", Text(latex))
             }
         };
@@ -68,7 +71,9 @@ fn to_html(mut math: Element, mode: DisplayMode) -> String {
     }
     let (open, close) = match mode {
         DisplayMode::Block => ("<span class=\"formula\" tabindex=\"0\">", "</span>"),
-        DisplayMode::Inline if math.width() > LONG_INLINE => ("<span class=\"long-formula\">", "</span>"),
+        DisplayMode::Inline if math.width() > LONG_INLINE => {
+            ("<span class=\"long-formula\">", "</span>")
+        }
         DisplayMode::Inline => ("", ""),
     };
     let mut html = open.to_owned();
@@ -83,12 +88,18 @@ pub fn words(latex: &str) -> String {
 
 /// The same for a formula that is already typeset. `None` for other HTML.
 pub fn typeset_words(html: &str) -> Option<String> {
-    html.contains("<math display=").then(|| Element::parse(html)).flatten().map(|math| math.words())
+    html.contains("<math display=")
+        .then(|| Element::parse(html))
+        .flatten()
+        .map(|math| math.words())
 }
 
 fn mathml(latex: &str, display_mode: DisplayMode) -> Result<Element, String> {
     if latex.len() > LONGEST {
-        return Err(format!("it is longer than the limit of {} KiB", LONGEST >> 10));
+        return Err(format!(
+            "it is longer than the limit of {} KiB",
+            LONGEST >> 10
+        ));
     }
     // The converter panics on some malformed formulas.
     let converted = std::panic::catch_unwind(|| convert(latex, display_mode));
@@ -100,16 +111,25 @@ fn mathml(latex: &str, display_mode: DisplayMode) -> Result<Element, String> {
 fn explain(error: &ParserError, latex: &str) -> String {
     let is_unknown = |error: &ParserError| error.to_string().contains("unknown primitive");
     let commands = latex.match_indices('\\').map(|(at, _)| {
-        let letters = latex[at + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+        let letters = latex[at + 1..]
+            .bytes()
+            .take_while(u8::is_ascii_alphabetic)
+            .count();
         &latex[at..=at + letters]
     });
     let is_supplied = |command: &&str| latex.contains(&format!(r"\def{command}"));
     let fails_alone = |command: &&str| {
-        Parser::new(command, &Storage::new()).any(|event| event.is_err_and(|error| is_unknown(&error)))
+        Parser::new(command, &Storage::new())
+            .any(|event| event.is_err_and(|error| is_unknown(&error)))
     };
-    match commands.filter(|_| is_unknown(error)).rfind(|command| fails_alone(command) && !is_supplied(command)) {
+    match commands
+        .filter(|_| is_unknown(error))
+        .rfind(|command| fails_alone(command) && !is_supplied(command))
+    {
         Some(command) => format!("`{command}` is not a known command"),
-        None => error.source().map_or_else(|| error.to_string(), ToString::to_string),
+        None => error
+            .source()
+            .map_or_else(|| error.to_string(), ToString::to_string),
     }
 }
 
@@ -124,27 +144,35 @@ fn with_missing_commands(latex: &str) -> String {
         (r"\tag", r"#1{\qquad(\text#1)}".to_owned()),
     ];
     let used = missing.iter().filter(|(name, _)| latex.contains(name));
-    let definitions: String = used.map(|(name, meaning)| format!(r"\def{name}{meaning}")).collect();
+    let definitions: String = used
+        .map(|(name, meaning)| format!(r"\def{name}{meaning}"))
+        .collect();
     definitions + &latex.replace(r"\operatorname*", r"\operatorname")
 }
 
 fn convert(latex: &str, display_mode: DisplayMode) -> Result<String, String> {
     let latex = &with_missing_commands(latex);
     let storage = Storage::new();
-    let events: Vec<Latex<'_>> =
-        Parser::new(latex, &storage).collect::<Result<_, _>>().map_err(|error| explain(&error, latex))?;
+    let events: Vec<Latex<'_>> = Parser::new(latex, &storage)
+        .collect::<Result<_, _>>()
+        .map_err(|error| explain(&error, latex))?;
     let mended = |event| match event {
         // The converter would escape its own spelling of `~` and `\ `.
-        Latex::Content(Content::Text("&nbsp;")) => {
-            Latex::Space { width: Some(Dimension::new(0.33, DimensionUnit::Em)), height: None, depth: None }
-        }
+        Latex::Content(Content::Text("&nbsp;")) => Latex::Space {
+            width: Some(Dimension::new(0.33, DimensionUnit::Em)),
+            height: None,
+            depth: None,
+        },
         Latex::Content(Content::Function(name)) if name.contains(['<', '>', '&']) => {
             Latex::Content(Content::Text(name))
         }
         other => other,
     };
     let mut math = String::new();
-    let config = RenderConfig { display_mode, ..RenderConfig::default() };
+    let config = RenderConfig {
+        display_mode,
+        ..RenderConfig::default()
+    };
     let events = events.into_iter().map(mended).map(Ok::<_, Infallible>);
     pulldown_latex::push_mathml(&mut math, events, config).map_err(|error| error.to_string())?;
     Ok(math)
@@ -155,38 +183,63 @@ mod tests {
     use super::*;
 
     fn inline(latex: &str) -> String {
-        let html = to_html(mathml(latex, DisplayMode::Inline).unwrap(), DisplayMode::Inline);
-        html.replace("<math display=\"inline\">", "").replace("</math>", "")
+        let html = to_html(
+            mathml(latex, DisplayMode::Inline).unwrap(),
+            DisplayMode::Inline,
+        );
+        html.replace("<math display=\"inline\">", "")
+            .replace("</math>", "")
     }
 
     #[test]
     fn signs_and_names_do_not_become_markup() {
         let math = inline(r"a < b \& \operatorname{<i>}");
-        assert!(math.contains(">&lt;</mo>") && math.contains(">&amp;</m") && math.contains("&lt;i&gt;"), "{math}");
+        assert!(
+            math.contains(">&lt;</mo>") && math.contains(">&amp;</m") && math.contains("&lt;i&gt;"),
+            "{math}"
+        );
     }
 
     #[test]
     fn scripts_and_accents_have_the_shape_that_browsers_need() {
         assert!(inline(r"k \sin^2 x").contains("</mspace><msup><mi>sin</mi><mn>2</mn></msup>"));
-        assert_eq!(inline(r"\dot{q}"), r#"<mover accent="true"><mi>q</mi><mo stretchy="false">˙</mo></mover>"#);
+        assert_eq!(
+            inline(r"\dot{q}"),
+            r#"<mover accent="true"><mi>q</mi><mo stretchy="false">˙</mo></mover>"#
+        );
     }
 
     #[test]
     fn commands_that_the_converter_lacks_are_supplied() {
-        assert_eq!(inline(r"\boxed{x}\label{a}\nonumber"), r#"<mrow class="boxed"><mi>x</mi></mrow>"#);
-        assert_eq!(words(r"\bm{v} \bmod 2 \tag{1a}"), words(r"\boldsymbol{v} \bmod 2") + "(1a)");
+        assert_eq!(
+            inline(r"\boxed{x}\label{a}\nonumber"),
+            r#"<mrow class="boxed"><mi>x</mi></mrow>"#
+        );
+        assert_eq!(
+            words(r"\bm{v} \bmod 2 \tag{1a}"),
+            words(r"\boldsymbol{v} \bmod 2") + "(1a)"
+        );
     }
 
     #[test]
     fn a_hard_space_is_a_space() {
-        assert_eq!(inline(r"a\ b~c"), inline(r"a\hspace{0.33em}b\hspace{0.33em}c"));
+        assert_eq!(
+            inline(r"a\ b~c"),
+            inline(r"a\hspace{0.33em}b\hspace{0.33em}c")
+        );
     }
 
     #[test]
     fn a_formula_reads_on_one_line() {
-        let typeset = to_html(mathml(r"\frac{1}{2} = h^2", DisplayMode::Block).unwrap(), DisplayMode::Block);
+        let typeset = to_html(
+            mathml(r"\frac{1}{2} = h^2", DisplayMode::Block).unwrap(),
+            DisplayMode::Block,
+        );
         assert_eq!(typeset_words(&typeset).unwrap(), "1/2=h^2");
-        assert_eq!(words(r"T < 2\pi\sqrt{\frac{L}{g}} + x^{n-1}"), "T<2π√(L/g)+x^(n−1)");
+        assert_eq!(
+            words(r"T < 2\pi\sqrt{\frac{L}{g}} + x^{n-1}"),
+            "T<2π√(L/g)+x^(n−1)"
+        );
     }
 
     #[test]

@@ -23,14 +23,24 @@ impl Element {
     /// `None` if it nests too deeply.
     pub fn parse(math: &str) -> Option<Self> {
         // The converter writes the signs `<` and `&` as they are, and runs two attributes together.
-        let math = math.replace("<</", "&lt;</").replace("<\u{338}", "≮").replace(">&</", ">&amp;</");
-        let math = math.replace("\"minsize", "\" minsize").replace(" symmetric=\"false\"", "");
+        let math = math
+            .replace("<</", "&lt;</")
+            .replace("<\u{338}", "≮")
+            .replace(">&</", ">&amp;</");
+        let math = math
+            .replace("\"minsize", "\" minsize")
+            .replace(" symmetric=\"false\"", "");
         let mut open = vec![Self::default()];
         for (tag, text) in math.split('<').filter_map(|piece| piece.split_once('>')) {
             if !tag.starts_with('/') {
                 let (name, attributes) = tag.split_at(tag.find(' ').unwrap_or(tag.len()));
                 let attributes = attributes.trim_end_matches([' ', '/']).to_owned();
-                open.push(Self { name: name.to_owned(), attributes, text: text.to_owned(), children: Vec::new() });
+                open.push(Self {
+                    name: name.to_owned(),
+                    attributes,
+                    text: text.to_owned(),
+                    children: Vec::new(),
+                });
             }
             if (tag.starts_with('/') || tag.ends_with('/')) && open.len() > 1 {
                 let closed = open.pop()?.mended();
@@ -44,7 +54,11 @@ impl Element {
     }
 
     fn new(name: &str, children: Vec<Self>) -> Self {
-        Self { name: name.to_owned(), children, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            children,
+            ..Self::default()
+        }
     }
 
     fn inside(self, mut parent: Self) -> Self {
@@ -64,10 +78,13 @@ impl Element {
     fn mended(mut self) -> Self {
         match (&*self.name, &*self.text, self.arity()) {
             ("mo", "/", _) if self.attributes.is_empty() => self.attributes += UNSPACED,
-            ("mi", "∇", _) if self.attributes.is_empty() => self.attributes += " mathvariant=\"normal\"",
+            ("mi", "∇", _) if self.attributes.is_empty() => {
+                self.attributes += " mathvariant=\"normal\""
+            }
             // The space before a function, as in `k \sin^2 x`, would be taken for the base.
             (_, _, Some(arity)) if self.children.len() > arity => {
-                let is_space = |child: &mut Self| child.name == "mspace" || child.text == "\u{2061}";
+                let is_space =
+                    |child: &mut Self| child.name == "mspace" || child.text == "\u{2061}";
                 let mut row: Vec<Self> = self.children.extract_if(.., is_space).collect();
                 row.truncate(1);
                 row.push(self);
@@ -82,7 +99,12 @@ impl Element {
                 sign.attributes += UNSPACED;
             }
             ("mover", ..) => self.mend_accent(),
-            ("mrow", ..) if self.children.first().is_some_and(|first| first.text == BOX_MARK) => {
+            ("mrow", ..)
+                if self
+                    .children
+                    .first()
+                    .is_some_and(|first| first.text == BOX_MARK) =>
+            {
                 self.children.remove(0);
                 self.attributes += " class=\"boxed\"";
             }
@@ -90,7 +112,9 @@ impl Element {
         }
         match &self.children[..] {
             // A row of one hides its child's slant from the scripts and accents on it.
-            [only] if self.name == "mrow" && self.attributes.is_empty() && only.name != "mo" => self.children.remove(0),
+            [only] if self.name == "mrow" && self.attributes.is_empty() && only.name != "mo" => {
+                self.children.remove(0)
+            }
             _ => self,
         }
     }
@@ -102,20 +126,33 @@ impl Element {
         {
             self.attributes += " accent=\"true\"";
             if mark.text == "‾" && !base.children.is_empty() {
-                *self =
-                    Self { attributes: " class=\"overline\"".into(), ..Self::new("mrow", vec![std::mem::take(base)]) };
+                *self = Self {
+                    attributes: " class=\"overline\"".into(),
+                    ..Self::new("mrow", vec![std::mem::take(base)])
+                };
             } else if mark.name == "mi" {
                 mark.name = "mo".into();
-                mark.attributes =
-                    format!(" stretchy=\"false\"{}", if mark.text == "→" { " class=\"small\"" } else { "" });
-                mark.text = mark.text.replace('^', "ˆ").replace('~', "˜").replace('‾', "¯");
+                mark.attributes = format!(
+                    " stretchy=\"false\"{}",
+                    if mark.text == "→" {
+                        " class=\"small\""
+                    } else {
+                        ""
+                    }
+                );
+                mark.text = mark
+                    .text
+                    .replace('^', "ˆ")
+                    .replace('~', "˜")
+                    .replace('‾', "¯");
             }
         }
     }
 
     /// Groups the equations that stand side by side, so that a narrow page can put one under another.
     pub fn part_at_wide_spaces(&mut self) {
-        let is_wide = |child: &Self| matches!(&*child.attributes, " width=\"1em\"" | " width=\"2em\"");
+        let is_wide =
+            |child: &Self| matches!(&*child.attributes, " width=\"1em\"" | " width=\"2em\"");
         if !self.children.iter().any(is_wide) {
             return;
         }
@@ -147,14 +184,25 @@ impl Element {
             ("msqrt", [radicand]) => format!("√{}", part(radicand)),
             ("msup", [base, power]) => format!("{}^{}", base.words(), part(power)),
             ("mo", _) if self.text == "\u{2061}" => " ".into(),
-            (_, children) => raw_html::unescape(&self.text) + &children.iter().map(Self::words).collect::<String>(),
+            (_, children) => {
+                raw_html::unescape(&self.text)
+                    + &children.iter().map(Self::words).collect::<String>()
+            }
         }
     }
 
     /// About how many signs wide it is.
     pub fn width(&self) -> usize {
         let widths = self.children.iter().map(Self::width);
-        let stacked = matches!(&*self.name, "mfrac" | "mtable" | "mover" | "munder" | "munderover");
-        self.text.chars().count() + if stacked { widths.max().unwrap_or(0) } else { widths.sum() }
+        let stacked = matches!(
+            &*self.name,
+            "mfrac" | "mtable" | "mover" | "munder" | "munderover"
+        );
+        self.text.chars().count()
+            + if stacked {
+                widths.max().unwrap_or(0)
+            } else {
+                widths.sum()
+            }
     }
 }

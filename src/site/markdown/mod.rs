@@ -40,7 +40,11 @@ pub struct Heading {
     pub proof: Option<usize>,
 }
 
-pub fn read<'a>(project: &'a Project, page: &Page, theme_ids: &HashSet<String>) -> (Events<'a>, Outline) {
+pub fn read<'a>(
+    project: &'a Project,
+    page: &Page,
+    theme_ids: &HashSet<String>,
+) -> (Events<'a>, Outline) {
     let mut events = parse(page.file.map_or("", |file| &project.sources.get(file).text));
     let given_title = take_front_matter(&mut events).and_then(|yaml| front_matter::title(&yaml));
     keep_unknown_tags_in_headings_as_text(&mut events);
@@ -51,19 +55,30 @@ pub fn read<'a>(project: &'a Project, page: &Page, theme_ids: &HashSet<String>) 
             raw_html::ids(html).for_each(|id| ids.take(id));
         }
     }
-    let mut outline = Outline { intro_end: events.len(), ..Outline::default() };
+    let mut outline = Outline {
+        intro_end: events.len(),
+        ..Outline::default()
+    };
     let (mut depth, mut start, mut first_title) = (0, 0, None);
     // Raw HTML around a heading must not be cut in two: how deep it is, and the block that began it.
     let (mut containers, mut container_start) = (0, 0);
     for (index, (event, range)) in events.iter().enumerate() {
         match event {
             Event::Html(html) if depth == 1 => {
-                container_start = if containers == 0 { index - 1 } else { container_start };
+                container_start = if containers == 0 {
+                    index - 1
+                } else {
+                    container_start
+                };
                 containers = (containers + raw_html::opened(html)).max(0);
             }
             Event::Start(tag) => {
                 depth += 1;
-                start = if matches!(tag, Tag::Heading { .. } | Tag::Paragraph) { index } else { start };
+                start = if matches!(tag, Tag::Heading { .. } | Tag::Paragraph) {
+                    index
+                } else {
+                    start
+                };
             }
             Event::End(_) => depth -= 1,
             _ => {}
@@ -75,30 +90,50 @@ pub fn read<'a>(project: &'a Project, page: &Page, theme_ids: &HashSet<String>) 
             }
             Event::End(TagEnd::Heading(level)) => {
                 let (level, words) = (*level as usize, words(page, &events[content.clone()]));
-                let proof = page.proofs.binary_search_by_key(&range.start, |proof| proof.heading.range().start).ok();
+                let proof = page
+                    .proofs
+                    .binary_search_by_key(&range.start, |proof| proof.heading.range().start)
+                    .ok();
                 let is_title = depth == 0 && level == 1 && proof.is_none() && !words.is_empty();
                 if is_title && first_title.is_none() {
                     first_title = Some(outline.headings.len());
                 } else if depth == 0 && (level <= 2 || proof.is_some()) {
-                    outline.intro_end = outline.intro_end.min(if containers > 0 { container_start } else { start });
+                    outline.intro_end = outline.intro_end.min(if containers > 0 {
+                        container_start
+                    } else {
+                        start
+                    });
                 }
                 let id = ids.for_heading(&written_words(&events[content.clone()]));
-                outline.headings.push(Heading { level, id, words, content, proof });
+                outline.headings.push(Heading {
+                    level,
+                    id,
+                    words,
+                    content,
+                    proof,
+                });
             }
             _ => {}
         }
     }
-    let is_given =
-        |&heading: &usize| given_title.as_ref().is_none_or(|title| *title == outline.headings[heading].words);
+    let is_given = |&heading: &usize| {
+        given_title
+            .as_ref()
+            .is_none_or(|title| *title == outline.headings[heading].words)
+    };
     outline.title_heading = first_title.filter(is_given);
-    outline.title = given_title.or_else(|| first_title.map(|heading| outline.headings[heading].words.clone()));
+    outline.title =
+        given_title.or_else(|| first_title.map(|heading| outline.headings[heading].words.clone()));
     outline.anchors = ids.into_all();
     (events, outline)
 }
 
 /// The page's cell that starts at `offset`, with its index.
 pub fn cell_at(page: &Page, offset: usize) -> Option<(usize, &Cell)> {
-    let index = page.cells.binary_search_by_key(&offset, |cell| cell.element.range().start).ok()?;
+    let index = page
+        .cells
+        .binary_search_by_key(&offset, |cell| cell.element.range().start)
+        .ok()?;
     Some((index, &page.cells[index]))
 }
 
@@ -108,7 +143,8 @@ fn parse(text: &str) -> Events<'_> {
     for (event, range) in markdown::events(text) {
         match (events.last_mut(), event) {
             (Some((Event::Html(block), whole)), Event::Html(line)) => {
-                *block = (std::mem::replace(block, CowStr::Borrowed("")).into_string() + &line).into();
+                *block =
+                    (std::mem::replace(block, CowStr::Borrowed("")).into_string() + &line).into();
                 whole.end = range.end;
             }
             (_, Event::InlineMath(between)) if math::is_prose(text, range.clone()) => {
@@ -128,16 +164,31 @@ fn between_dollars<'a>(text: &'a str, between: &str, range: Range<usize>) -> Eve
     }
     let last = range.end - 1;
     (markdown::parser(&text[range.start..last]).into_offset_iter())
-        .filter(|(event, _)| !matches!(event, Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)))
+        .filter(|(event, _)| {
+            !matches!(
+                event,
+                Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)
+            )
+        })
         .map(|(event, place)| (event, range.start + place.start..range.start + place.end))
         .chain([(Event::Text("$".into()), last..range.end)])
         .collect()
 }
 
 fn take_front_matter(events: &mut Events<'_>) -> Option<String> {
-    let end = events.iter().position(|(event, _)| matches!(event, Event::End(TagEnd::MetadataBlock(_))))?;
-    let start = events[..end].iter().rposition(|(event, _)| matches!(event, Event::Start(_)))?;
-    let text = |(event, _)| if let Event::Text(text) = event { Some(text.into_string()) } else { None };
+    let end = events
+        .iter()
+        .position(|(event, _)| matches!(event, Event::End(TagEnd::MetadataBlock(_))))?;
+    let start = events[..end]
+        .iter()
+        .rposition(|(event, _)| matches!(event, Event::Start(_)))?;
+    let text = |(event, _)| {
+        if let Event::Text(text) = event {
+            Some(text.into_string())
+        } else {
+            None
+        }
+    };
     Some(events.drain(start..=end).filter_map(text).collect())
 }
 
@@ -148,7 +199,9 @@ fn keep_unknown_tags_in_headings_as_text(events: &mut Events<'_>) {
         match event {
             Event::Start(Tag::Heading { .. }) => in_heading = true,
             Event::End(TagEnd::Heading(_)) => in_heading = false,
-            Event::InlineHtml(tag) if in_heading && !raw_html::is_formatting(tag) => *event = Event::Text(tag.clone()),
+            Event::InlineHtml(tag) if in_heading && !raw_html::is_formatting(tag) => {
+                *event = Event::Text(tag.clone())
+            }
             _ => {}
         }
     }
@@ -161,7 +214,9 @@ fn words(page: &Page, events: &[(Event<'_>, Range<usize>)]) -> String {
         match event {
             Event::Code(_) if cell_at(page, range.start).is_some() => words.push('…'),
             Event::Text(text) | Event::Code(text) => words.push_str(text),
-            Event::InlineMath(latex) | Event::DisplayMath(latex) => words.push_str(&math::words(latex)),
+            Event::InlineMath(latex) | Event::DisplayMath(latex) => {
+                words.push_str(&math::words(latex))
+            }
             Event::SoftBreak | Event::HardBreak => words.push(' '),
             _ => {}
         }
@@ -172,7 +227,10 @@ fn words(page: &Page, events: &[(Event<'_>, Range<usize>)]) -> String {
 /// Inline events as they are written, without their marks, which is what GitHub makes an id of.
 fn written_words(events: &[(Event<'_>, Range<usize>)]) -> String {
     let written = events.iter().map(|(event, _)| match event {
-        Event::Text(text) | Event::Code(text) | Event::InlineMath(text) | Event::DisplayMath(text) => text,
+        Event::Text(text)
+        | Event::Code(text)
+        | Event::InlineMath(text)
+        | Event::DisplayMath(text) => text,
         Event::SoftBreak | Event::HardBreak => " ",
         _ => "",
     });

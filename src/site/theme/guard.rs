@@ -28,23 +28,33 @@ fn stack_position() -> usize {
 }
 
 pub fn register(tera: &mut Tera) {
-    tera.register_function("docsite_step", |arguments: Kwargs, _: &State<'_>| -> TeraResult<bool> {
-        let (steps, start) = SPENT.get();
-        let size = arguments.get::<Value>("value")?.map_or(0, |value| size(&value));
-        // Handling a large value is work too.
-        let steps = steps + 1 + (size >> 12);
-        SPENT.set((steps, start));
-        let passed = [
-            (size > MOST_BYTES, TOO_LARGE),
-            (steps > MOST_STEPS, TOO_LONG),
-            (start.abs_diff(stack_position()) > MOST_STACK, TOO_DEEP),
-        ];
-        passed.iter().find(|(passed, _)| *passed).map_or(Ok(false), |(_, limit)| Err(tera::Error::message(limit)))
-    });
+    tera.register_function(
+        "docsite_step",
+        |arguments: Kwargs, _: &State<'_>| -> TeraResult<bool> {
+            let (steps, start) = SPENT.get();
+            let size = arguments
+                .get::<Value>("value")?
+                .map_or(0, |value| size(&value));
+            // Handling a large value is work too.
+            let steps = steps + 1 + (size >> 12);
+            SPENT.set((steps, start));
+            let passed = [
+                (size > MOST_BYTES, TOO_LARGE),
+                (steps > MOST_STEPS, TOO_LONG),
+                (start.abs_diff(stack_position()) > MOST_STACK, TOO_DEEP),
+            ];
+            passed
+                .iter()
+                .find(|(passed, _)| *passed)
+                .map_or(Ok(false), |(_, limit)| Err(tera::Error::message(limit)))
+        },
+    );
 }
 
 fn size(value: &Value) -> usize {
-    value.as_str().map_or_else(|| value.len().unwrap_or(0) * size_of::<Value>(), str::len)
+    value
+        .as_str()
+        .map_or_else(|| value.len().unwrap_or(0) * size_of::<Value>(), str::len)
 }
 
 pub fn render(tera: &Tera, template: &str, context: &Context) -> TeraResult<Vec<u8>> {
@@ -80,17 +90,28 @@ pub struct Guarded<'a> {
 
 impl<'a> Guarded<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut guarded = Self { source, text: String::new(), calls: Vec::new() };
+        let mut guarded = Self {
+            source,
+            text: String::new(),
+            calls: Vec::new(),
+        };
         let (mut at, mut raw) = (0, false);
         // Only blocks run in a template that extends another, and tera refuses an `if` outside them.
         let (mut extends, mut depth) = (false, 0);
         while let Some(tag) = next_tag(source, at, raw) {
             guarded.text += &source[at..tag.start];
             let written = &source[tag.clone()];
-            let inside = written.strip_prefix("{%").unwrap_or_default().trim_start_matches(['-', ' ', '\t', '\n']);
-            let mut words =
-                inside.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
-            let keyword = words.next().filter(|&keyword| !raw || keyword == "endraw").unwrap_or_default();
+            let inside = written
+                .strip_prefix("{%")
+                .unwrap_or_default()
+                .trim_start_matches(['-', ' ', '\t', '\n']);
+            let mut words = inside
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .filter(|word| !word.is_empty());
+            let keyword = words
+                .next()
+                .filter(|&keyword| !raw || keyword == "endraw")
+                .unwrap_or_default();
             match keyword {
                 "raw" | "endraw" => raw = keyword == "raw",
                 "extends" => extends = true,
@@ -99,17 +120,24 @@ impl<'a> Guarded<'a> {
                 _ => {}
             }
             // A call takes over the tag's trimming of the white space on its side.
-            let [before, after] =
-                [written.starts_with("{%-"), written.ends_with("-%}")].map(|trims| if trims { "-" } else { "" });
+            let [before, after] = [written.starts_with("{%-"), written.ends_with("-%}")]
+                .map(|trims| if trims { "-" } else { "" });
             let runs = !extends || depth > 0;
             if runs && keyword == "include" {
                 guarded.call(before, "", "", tag.start);
             }
             guarded.text += written;
             match (keyword, words.next()) {
-                ("for" | "block" | "component", _) if runs => guarded.call("", "", after, tag.start),
+                ("for" | "block" | "component", _) if runs => {
+                    guarded.call("", "", after, tag.start)
+                }
                 ("set" | "set_global", Some(name)) if runs && inside.contains('=') => {
-                    guarded.call("", &format!("value={name} | default(value=0)"), after, tag.start);
+                    guarded.call(
+                        "",
+                        &format!("value={name} | default(value=0)"),
+                        after,
+                        tag.start,
+                    );
                 }
                 _ => {}
             }
@@ -127,8 +155,18 @@ impl<'a> Guarded<'a> {
 
     /// The byte of `source` that a line (from 1) and column (from 0) of `text` stand for.
     pub fn offset_in_source(&self, line: usize, column: usize) -> usize {
-        let start: usize = self.text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-        let offset = start + self.text[start..].chars().take(column).map(char::len_utf8).sum::<usize>();
+        let start: usize = self
+            .text
+            .split_inclusive('\n')
+            .take(line.saturating_sub(1))
+            .map(str::len)
+            .sum();
+        let offset = start
+            + self.text[start..]
+                .chars()
+                .take(column)
+                .map(char::len_utf8)
+                .sum::<usize>();
         match self.calls.iter().find(|(call, _)| call.contains(&offset)) {
             Some((_, tag)) => *tag,
             None => {
@@ -147,15 +185,25 @@ impl<'a> Guarded<'a> {
 /// The next statement, expression or comment. In `raw` text, quotes and other delimiters mean nothing.
 fn next_tag(source: &str, from: usize, raw: bool) -> Option<std::ops::Range<usize>> {
     let bytes = source.as_bytes();
-    let opens = |pair: &[u8]| pair[0] == b'{' && (pair[1] == b'%' || (!raw && b"{#".contains(&pair[1])));
+    let opens =
+        |pair: &[u8]| pair[0] == b'{' && (pair[1] == b'%' || (!raw && b"{#".contains(&pair[1])));
     let start = from + bytes[from..].windows(2).position(opens)?;
-    let closing = [if bytes[start + 1] == b'{' { b'}' } else { bytes[start + 1] }, b'}'];
+    let closing = [
+        if bytes[start + 1] == b'{' {
+            b'}'
+        } else {
+            bytes[start + 1]
+        },
+        b'}',
+    ];
     let (mut at, mut quote) = (start + 2, None);
     while quote.is_some() || !bytes.get(at..)?.starts_with(&closing) {
         match (*bytes.get(at)?, quote) {
             (b'\\', Some(_)) => at += 1,
             (byte, Some(open)) if byte == open => quote = None,
-            (byte @ (b'"' | b'\'' | b'`'), None) if !raw && closing[0] != b'#' => quote = Some(byte),
+            (byte @ (b'"' | b'\'' | b'`'), None) if !raw && closing[0] != b'#' => {
+                quote = Some(byte)
+            }
             _ => {}
         }
         at += 1;

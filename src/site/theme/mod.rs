@@ -31,7 +31,10 @@ impl<'a> Theme<'a> {
         let mut theme = Self::default();
         for file in &project.theme {
             if let ThemeContent::Template(source) = file.content {
-                theme.own.insert(&file.name, (source, Guarded::new(&project.sources.get(source).text)));
+                theme.own.insert(
+                    &file.name,
+                    (source, Guarded::new(&project.sources.get(source).text)),
+                );
             }
         }
         match theme.compile() {
@@ -51,15 +54,24 @@ impl<'a> Theme<'a> {
             .filter(|(name, _)| !name.starts_with("assets/"))
             .filter_map(|(name, file)| Some((name, file.contents_utf8()?)))
             .collect();
-        templates.extend(self.own.iter().map(|(name, (_, guarded))| (name.to_string(), guarded.text.as_str())));
-        self.ids = templates.values().flat_map(|text| raw_html::ids(text)).map(str::to_owned).collect();
+        templates.extend(
+            self.own
+                .iter()
+                .map(|(name, (_, guarded))| (name.to_string(), guarded.text.as_str())),
+        );
+        self.ids = templates
+            .values()
+            .flat_map(|text| raw_html::ids(text))
+            .map(str::to_owned)
+            .collect();
         guard::register(&mut self.tera);
         self.tera.add_raw_templates(templates)
     }
 
     pub fn render(&self, template: &str, context: &Context) -> Result<Body, Vec<Diagnostic>> {
         let html = guard::render(&self.tera, template, context);
-        html.map(Body::Bytes).map_err(|error| self.explain(&error, Some(template)))
+        html.map(Body::Bytes)
+            .map_err(|error| self.explain(&error, Some(template)))
     }
 }
 
@@ -75,10 +87,20 @@ pub fn assets(project: &Project) -> Files {
             assets.insert(file.name.clone(), Body::File(path.clone()));
         }
     }
-    assets.into_iter().filter(|(name, _)| has_live || !name.starts_with("assets/live/")).collect()
+    assets
+        .into_iter()
+        .filter(|(name, _)| has_live || !name.starts_with("assets/live/"))
+        .collect()
 }
 
-fn built_in_files(folder: &'static Dir<'_>) -> Box<dyn Iterator<Item = (String, &'static File<'static>)>> {
+fn built_in_files(
+    folder: &'static Dir<'_>,
+) -> Box<dyn Iterator<Item = (String, &'static File<'static>)>> {
     let named = |file: &'static File<'_>| (file.path().to_string_lossy().replace('\\', "/"), file);
-    Box::new(folder.files().map(named).chain(folder.dirs().flat_map(built_in_files)))
+    Box::new(
+        folder
+            .files()
+            .map(named)
+            .chain(folder.dirs().flat_map(built_in_files)),
+    )
 }

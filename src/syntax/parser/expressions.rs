@@ -9,7 +9,10 @@ const NEVER_UNITS: &[&str] = &["within", "of", "over", "roundings"];
 
 impl Parser<'_> {
     fn since(&self, start: Span, kind: ExprKind) -> Expr {
-        Expr { kind, span: start.to(self.previous()) }
+        Expr {
+            kind,
+            span: start.to(self.previous()),
+        }
     }
 
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -42,7 +45,10 @@ impl Parser<'_> {
         let then = self.nested(Self::conditional)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::conditional)?;
-        Ok(self.since(start, ExprKind::Conditional(Box::new(condition), Box::new(then), Box::new(otherwise))))
+        Ok(self.since(
+            start,
+            ExprKind::Conditional(Box::new(condition), Box::new(then), Box::new(otherwise)),
+        ))
     }
 
     /// Operators that bind at least as tightly as `loosest`.
@@ -50,20 +56,32 @@ impl Parser<'_> {
         let start = self.peek().span;
         let mut left = self.unary()?;
         let mut compared = false;
-        while let Some(&(operator, _, binding)) = Operator::TABLE.iter().find(|row| self.is(row.1)) {
-            let is_percent = self.is("%") && (matches!(self.ahead(1).text, ";" | "where" | "of" | ""));
+        while let Some(&(operator, _, binding)) = Operator::TABLE.iter().find(|row| self.is(row.1))
+        {
+            let is_percent =
+                self.is("%") && (matches!(self.ahead(1).text, ";" | "where" | "of" | ""));
             if binding < loosest || is_percent {
                 break;
             }
             let at = self.next().span;
             if compared && binding == Operator::COMPARISON {
                 let error = Diagnostic::error(at, "comparisons cannot be chained");
-                return self.fail(error.hint("write `a < b && b < c`, or put one comparison in parentheses"));
+                return self.fail(
+                    error.hint("write `a < b && b < c`, or put one comparison in parentheses"),
+                );
             }
             compared = binding == Operator::COMPARISON;
             self.link()?;
             let right = Box::new(self.binary(binding + 1)?);
-            left = self.since(start, ExprKind::Binary { operator, at, left: Box::new(left), right });
+            left = self.since(
+                start,
+                ExprKind::Binary {
+                    operator,
+                    at,
+                    left: Box::new(left),
+                    right,
+                },
+            );
         }
         Ok(left)
     }
@@ -87,15 +105,28 @@ impl Parser<'_> {
             return Ok(base);
         }
         let at = self.next().span;
-        if let (ExprKind::Float(_, Some(unit)), Kind::Integer | Kind::Float) = (&base.kind, start.kind) {
+        if let (ExprKind::Float(_, Some(unit)), Kind::Integer | Kind::Float) =
+            (&base.kind, start.kind)
+        {
             let (number, unit) = (start.text, &unit.text);
-            let error = Diagnostic::error(at, "it is unclear whether this power is of the unit or of the whole value");
+            let error = Diagnostic::error(
+                at,
+                "it is unclear whether this power is of the unit or of the whole value",
+            );
             return self.fail(error.hint(format!(
                 "use parentheses, `({number} {unit}) ^ 2`, or for the unit alone no spaces, `{number} {unit}^2`"
             )));
         }
         let right = Box::new(self.nested(Self::unary)?);
-        Ok(self.since(start.span, ExprKind::Binary { operator: Operator::Power, at, left: Box::new(base), right }))
+        Ok(self.since(
+            start.span,
+            ExprKind::Binary {
+                operator: Operator::Power,
+                at,
+                left: Box::new(base),
+                right,
+            },
+        ))
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
@@ -125,9 +156,17 @@ impl Parser<'_> {
             (_, "true" | "false") => ExprKind::Bool(self.next().text == "true"),
             (_, "vector" | "matrix" | "array") if self.ahead(1).text == "(" => {
                 self.next();
-                ExprKind::Gather(Name { text: token.text.into(), span: token.span }, self.arguments("(", ")")?)
+                ExprKind::Gather(
+                    Name {
+                        text: token.text.into(),
+                        span: token.span,
+                    },
+                    self.arguments("(", ")")?,
+                )
             }
-            (Kind::Keyword, _) if self.at_type_keyword() && matches!(self.ahead(1).text, "(" | "<") => {
+            (Kind::Keyword, _)
+                if self.at_type_keyword() && matches!(self.ahead(1).text, "(" | "<") =>
+            {
                 ExprKind::Construct(self.ty()?, self.arguments("(", ")")?)
             }
             (_, "(") => self.parenthesised()?,
@@ -146,11 +185,19 @@ impl Parser<'_> {
         let (digits, next) = (token.text, self.peek());
         let value = digits.parse().unwrap_or(f64::NAN);
         if next.text == "." && self.adjacent() {
-            let error = Diagnostic::error(token.span.to(next.span), "a number needs a digit after its `.`");
+            let error = Diagnostic::error(
+                token.span.to(next.span),
+                "a number needs a digit after its `.`",
+            );
             return self.fail(error.hint(format!("write `{digits}.0`")));
         }
-        if value == f64::INFINITY || (value == 0.0 && digits.split(['e', 'E']).take(1).any(has_nonzero_digit)) {
-            return self.fail(Diagnostic::error(token.span, "this number is beyond even binary64"));
+        if value == f64::INFINITY
+            || (value == 0.0 && digits.split(['e', 'E']).take(1).any(has_nonzero_digit))
+        {
+            return self.fail(Diagnostic::error(
+                token.span,
+                "this number is beyond even binary64",
+            ));
         }
         if next.kind != Kind::Name || next.starts_line || NEVER_UNITS.contains(&next.text) {
             return Ok(if token.kind == Kind::Integer {
@@ -160,10 +207,13 @@ impl Parser<'_> {
             });
         }
         if self.adjacent() {
-            let error = Diagnostic::error(token.span.to(next.span), "a number cannot run into a name");
+            let error =
+                Diagnostic::error(token.span.to(next.span), "a number cannot run into a name");
             return self.fail(error.hint(match next.text {
                 "f" | "u" | "i" => format!("numbers take no suffix: write `{digits}`"),
-                name => format!("write `{digits} {name}` for a unit, or `{digits} * {name}` for a product"),
+                name => format!(
+                    "write `{digits} {name}` for a unit, or `{digits} * {name}` for a product"
+                ),
             }));
         }
         Ok(ExprKind::Float(value, Some(self.unit(false)?)))
@@ -195,7 +245,11 @@ impl Parser<'_> {
             return self.unexpected("a value");
         }
         let mut items = self.list(")", Self::expression)?;
-        Ok(if items.len() == 1 { items.remove(0).kind } else { ExprKind::Tuple(items) })
+        Ok(if items.len() == 1 {
+            items.remove(0).kind
+        } else {
+            ExprKind::Tuple(items)
+        })
     }
 
     fn bracketed(&mut self) -> Parsed<ExprKind> {
@@ -210,7 +264,11 @@ impl Parser<'_> {
         self.expect(")")?;
         let body = Box::new(self.expression()?);
         self.expect("]")?;
-        Ok(ExprKind::Sweep { pattern, list, body })
+        Ok(ExprKind::Sweep {
+            pattern,
+            list,
+            body,
+        })
     }
 
     pub(super) fn arguments(&mut self, open: &str, close: &str) -> Parsed<Vec<Argument>> {
@@ -223,7 +281,10 @@ impl Parser<'_> {
             } else {
                 None
             };
-            Ok(Argument { name, value: parser.expression()? })
+            Ok(Argument {
+                name,
+                value: parser.expression()?,
+            })
         })
     }
 
@@ -246,7 +307,9 @@ fn has_nonzero_digit(text: &str) -> bool {
 
 /// A string's contents. A backslash escapes only a quote or another backslash.
 fn unescaped(literal: &str) -> String {
-    let pieces: Vec<String> =
-        literal[1..literal.len() - 1].split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
+    let pieces: Vec<String> = literal[1..literal.len() - 1]
+        .split("\\\\")
+        .map(|part| part.replace("\\\"", "\""))
+        .collect();
     pieces.join("\\")
 }

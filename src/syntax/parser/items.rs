@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Kind, Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{
-    Field, Function, Item, ItemKind, Module, Name, Parameter, Row, State, StateShape, TemplateKind, Type, TypeKind,
+    Field, Function, Item, ItemKind, Module, Name, Parameter, Row, State, StateShape, TemplateKind,
+    Type, TypeKind,
 };
 
 impl<'a> Parser<'a> {
@@ -18,7 +19,8 @@ impl<'a> Parser<'a> {
             }
         } else if self.peek().kind != Kind::Invalid {
             let error = Diagnostic::error(self.peek().span, "Trait code starts with its namespace");
-            self.errors.push(error.hint("add a line such as `namespace physics.springs;`"));
+            self.errors
+                .push(error.hint("add a line such as `namespace physics.springs;`"));
         }
         while !self.at_end() {
             let from = self.at;
@@ -48,7 +50,9 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_function(&mut self) -> bool {
-        self.is("template") || self.is("void") || (!self.is("expect") && self.after_type_and_name() == Some("("))
+        self.is("template")
+            || self.is("void")
+            || (!self.is("expect") && self.after_type_and_name() == Some("("))
     }
 
     pub(super) fn at_item(&mut self) -> bool {
@@ -63,17 +67,26 @@ impl<'a> Parser<'a> {
             "table" | "lattice" => self.collection(host),
             _ if host => self.unexpected("`struct`, `table` or `lattice` after `host`"),
             "output" if self.ahead(1).text == "table" => self.widgets(),
-            "namespace" => self.fail(Diagnostic::error(token.span, "a file or cell has one namespace, at its start")),
+            "namespace" => self.fail(Diagnostic::error(
+                token.span,
+                "a file or cell has one namespace, at its start",
+            )),
             "const" => {
                 self.next();
                 let (ty, name) = (self.ty()?, self.name()?);
                 self.expect("=")?;
                 let value = self.expression()?;
                 self.semicolon()?;
-                Ok(Item { name, kind: ItemKind::Constant { ty, value } })
+                Ok(Item {
+                    name,
+                    kind: ItemKind::Constant { ty, value },
+                })
             }
             "let" | "var" => {
-                let error = Diagnostic::error(token.span, format!("`{}` stands only inside a function", token.text));
+                let error = Diagnostic::error(
+                    token.span,
+                    format!("`{}` stands only inside a function", token.text),
+                );
                 self.fail(error.hint("a constant is written `const float<m> reach = 2 m;`"))
             }
             _ => self.function(),
@@ -86,25 +99,53 @@ impl<'a> Parser<'a> {
             self.expect("<")?;
             template = self.list(">", Self::template_parameter)?;
         }
-        let result = if self.eat("void") { None } else { Some(self.ty()?) };
+        let result = if self.eat("void") {
+            None
+        } else {
+            Some(self.ty()?)
+        };
         let name = self.name()?;
-        if result.as_ref().is_some_and(|ty| is_named(ty, "lusine.version")) {
+        if result
+            .as_ref()
+            .is_some_and(|ty| is_named(ty, "lusine.version"))
+        {
             self.expect("=")?;
             let fields = self.double_braced()?;
             self.semicolon()?;
-            return Ok(Item { name, kind: ItemKind::Version(fields) });
+            return Ok(Item {
+                name,
+                kind: ItemKind::Version(fields),
+            });
         }
         if self.is("=") || self.is(";") {
-            let error =
-                Diagnostic::error(name.span, "a value outside a function is a constant or a field of the state");
-            return self.fail(error.hint("start it with `const`, or put it in a singleton: `struct { … } state;`"));
+            let error = Diagnostic::error(
+                name.span,
+                "a value outside a function is a constant or a field of the state",
+            );
+            return self
+                .fail(error.hint(
+                    "start it with `const`, or put it in a singleton: `struct { … } state;`",
+                ));
         }
         self.expect("(")?;
-        let parameters = self.list(")", |parser| Ok(Parameter { ty: parser.ty()?, name: parser.name()? }))?;
+        let parameters = self.list(")", |parser| {
+            Ok(Parameter {
+                ty: parser.ty()?,
+                name: parser.name()?,
+            })
+        })?;
         if !self.is("{") {
             return self.unexpected("`{` and the function's body");
         }
-        Ok(Item { name, kind: ItemKind::Function(Function { template, result, parameters, body: self.block()? }) })
+        Ok(Item {
+            name,
+            kind: ItemKind::Function(Function {
+                template,
+                result,
+                parameters,
+                body: self.block()?,
+            }),
+        })
     }
 
     fn template_parameter(&mut self) -> Parsed<(TemplateKind, Name)> {
@@ -119,25 +160,48 @@ impl<'a> Parser<'a> {
 
     fn structure(&mut self, host: bool) -> Parsed<Item> {
         let keyword = self.next().span;
-        let name = if self.is("{") { None } else { Some(self.name()?) };
+        let name = if self.is("{") {
+            None
+        } else {
+            Some(self.name()?)
+        };
         self.expect("{")?;
         let mut fields = Vec::new();
         while !self.eat("}") {
             self.chain = 0;
             let host = self.eat("host") || host;
             let (ty, name) = (self.ty()?, self.name()?);
-            let default = if self.eat("=") { Some(self.expression()?) } else { None };
+            let default = if self.eat("=") {
+                Some(self.expression()?)
+            } else {
+                None
+            };
             self.semicolon()?;
-            fields.push(Field { host, ty, name, default });
+            fields.push(Field {
+                host,
+                ty,
+                name,
+                default,
+            });
         }
         if fields.is_empty() {
-            return self.fail(Diagnostic::error(keyword, "a struct needs at least one field"));
+            return self.fail(Diagnostic::error(
+                keyword,
+                "a struct needs at least one field",
+            ));
         }
         let item = match name {
-            Some(name) => Item { name, kind: ItemKind::Struct(fields) },
-            None => {
-                Item { name: self.name()?, kind: ItemKind::State(State { host, shape: StateShape::Singleton(fields) }) }
-            }
+            Some(name) => Item {
+                name,
+                kind: ItemKind::Struct(fields),
+            },
+            None => Item {
+                name: self.name()?,
+                kind: ItemKind::State(State {
+                    host,
+                    shape: StateShape::Singleton(fields),
+                }),
+            },
         };
         self.semicolon()?;
         Ok(item)
@@ -145,31 +209,50 @@ impl<'a> Parser<'a> {
 
     fn collection(&mut self, host: bool) -> Parsed<Item> {
         let (ty, name) = (self.ty()?, self.name()?);
-        let options = if self.is("(") { self.arguments("(", ")")? } else { Vec::new() };
+        let options = if self.is("(") {
+            self.arguments("(", ")")?
+        } else {
+            Vec::new()
+        };
         let mut rows = Vec::new();
         if self.eat("=") {
             self.expect("{")?;
             rows = self.list("}", |parser| {
                 let start = parser.peek().span;
-                Ok(Row { fields: parser.arguments("{", "}")?, span: start.to(parser.previous()) })
+                Ok(Row {
+                    fields: parser.arguments("{", "}")?,
+                    span: start.to(parser.previous()),
+                })
             })?;
         }
         self.semicolon()?;
-        Ok(Item { name, kind: ItemKind::State(State { host, shape: StateShape::Collection { ty, options, rows } }) })
+        Ok(Item {
+            name,
+            kind: ItemKind::State(State {
+                host,
+                shape: StateShape::Collection { ty, options, rows },
+            }),
+        })
     }
 
     fn widgets(&mut self) -> Parsed<Item> {
         self.next();
         let ty = self.ty()?;
         if !matches!(&ty.kind, TypeKind::Table(row) if is_named(row, "lusine.widget")) {
-            return self.fail(Diagnostic::error(ty.span, "an `output` is a `table<lusine.widget>`"));
+            return self.fail(Diagnostic::error(
+                ty.span,
+                "an `output` is a `table<lusine.widget>`",
+            ));
         }
         let name = self.name()?;
         self.expect("=")?;
         self.expect("{")?;
         let widgets = self.list("}", Self::expression)?;
         self.semicolon()?;
-        Ok(Item { name, kind: ItemKind::Widgets(widgets) })
+        Ok(Item {
+            name,
+            kind: ItemKind::Widgets(widgets),
+        })
     }
 }
 

@@ -29,14 +29,30 @@ pub fn parse_proof_cell(code: &str, place: Span, errors: &mut Vec<Diagnostic>) -
 pub fn parse_quote(code: &str, place: Span, errors: &mut Vec<Diagnostic>) -> Option<Expr> {
     parse(code, place, errors, |parser| {
         let quoted = parser.expression().ok()?;
-        if parser.at_end() { Some(quoted) } else { parser.unexpected("the end of the quotation").ok() }
+        if parser.at_end() {
+            Some(quoted)
+        } else {
+            parser.unexpected("the end of the quotation").ok()
+        }
     })
 }
 
-fn parse<T>(code: &str, place: Span, errors: &mut Vec<Diagnostic>, rule: impl FnOnce(&mut Parser) -> T) -> T {
+fn parse<T>(
+    code: &str,
+    place: Span,
+    errors: &mut Vec<Diagnostic>,
+    rule: impl FnOnce(&mut Parser) -> T,
+) -> T {
     let mut found = Vec::new();
     let tokens = tokens(code, place, &mut found);
-    let mut parser = Parser { tokens, at: 0, errors: found, nesting: 0, chain: 0, blocks: 0 };
+    let mut parser = Parser {
+        tokens,
+        at: 0,
+        errors: found,
+        nesting: 0,
+        chain: 0,
+        blocks: 0,
+    };
     let parsed = rule(&mut parser);
     errors.extend(parser.errors.into_iter().take(MOST_ERRORS));
     parsed
@@ -96,7 +112,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { self.unexpected(&format!("`{text}`")) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            self.unexpected(&format!("`{text}`"))
+        }
     }
 
     /// A missing `;` at a line's end is reported there, and reading goes on as if it stood.
@@ -105,7 +125,10 @@ impl<'a> Parser<'a> {
         if self.eat(";") {
             Ok(())
         } else if next.kind != Kind::Invalid && (next.starts_line || next.text == "}") {
-            self.errors.push(Diagnostic::error(self.previous(), "a `;` is missing after this"));
+            self.errors.push(Diagnostic::error(
+                self.previous(),
+                "a `;` is missing after this",
+            ));
             Ok(())
         } else {
             self.unexpected("`;`")
@@ -127,7 +150,10 @@ impl<'a> Parser<'a> {
             Kind::Keyword => format!("`{}`, which is a reserved word", token.text),
             _ => format!("`{}`", token.text),
         };
-        self.fail(Diagnostic::error(token.span, format!("expected {wanted}, found {found}")))
+        self.fail(Diagnostic::error(
+            token.span,
+            format!("expected {wanted}, found {found}"),
+        ))
     }
 
     fn name(&mut self) -> Parsed<Name> {
@@ -136,7 +162,11 @@ impl<'a> Parser<'a> {
         }
         let Token { text, span, .. } = self.next();
         // An accent is one character or two, depending on the editor.
-        let text = if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() };
+        let text = if text.is_ascii() {
+            text.into()
+        } else {
+            text.nfc().collect::<String>().into()
+        };
         Ok(Name { text, span })
     }
 
@@ -147,11 +177,18 @@ impl<'a> Parser<'a> {
             self.link()?;
             names.push(self.name()?);
         }
-        Ok(Path { names, span: start.to(self.previous()) })
+        Ok(Path {
+            names,
+            span: start.to(self.previous()),
+        })
     }
 
     /// Items with commas between them, and perhaps after them, up to and including `close`.
-    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         let (chain_before, mut longest) = (self.chain, self.chain);
         while !self.eat(close) {
@@ -169,8 +206,11 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting > DEEPEST_EXPRESSION {
-            let message = format!("this is nested more than {DEEPEST_EXPRESSION} deep, which is the limit");
-            return self.fail(Diagnostic::error(self.peek().span, message).hint("name its parts with `let`"));
+            let message =
+                format!("this is nested more than {DEEPEST_EXPRESSION} deep, which is the limit");
+            return self.fail(
+                Diagnostic::error(self.peek().span, message).hint("name its parts with `let`"),
+            );
         }
         self.nesting += 1;
         let parsed = rule(self);
@@ -181,8 +221,12 @@ impl<'a> Parser<'a> {
     fn link(&mut self) -> Parsed<()> {
         self.chain += 1;
         if self.chain > LONGEST_CHAIN {
-            let message = format!("this expression chains more than {LONGEST_CHAIN} operations, which is the limit");
-            return self.fail(Diagnostic::error(self.peek().span, message).hint("name its parts with `let`"));
+            let message = format!(
+                "this expression chains more than {LONGEST_CHAIN} operations, which is the limit"
+            );
+            return self.fail(
+                Diagnostic::error(self.peek().span, message).hint("name its parts with `let`"),
+            );
         }
         Ok(())
     }

@@ -33,18 +33,30 @@ impl Parser<'_> {
             self.recover(from);
             StmtKind::Broken
         });
-        Stmt { kind, span: start.to(self.previous()) }
+        Stmt {
+            kind,
+            span: start.to(self.previous()),
+        }
     }
 
     /// Statements in braces, or one without.
     pub(super) fn block(&mut self) -> Parsed<Vec<Stmt>> {
         // A function's own braces do not count as nesting.
         if self.blocks > DEEPEST_BLOCK {
-            let message = format!("blocks are nested more than {DEEPEST_BLOCK} deep here, which is the limit");
-            return self.fail(Diagnostic::error(self.peek().span, message).hint("move some of them into a function"));
+            let message = format!(
+                "blocks are nested more than {DEEPEST_BLOCK} deep here, which is the limit"
+            );
+            return self.fail(
+                Diagnostic::error(self.peek().span, message)
+                    .hint("move some of them into a function"),
+            );
         }
         self.blocks += 1;
-        let statements = if self.is("{") { self.braced() } else { Ok(vec![self.recovering(Self::statement)]) };
+        let statements = if self.is("{") {
+            self.braced()
+        } else {
+            Ok(vec![self.recovering(Self::statement)])
+        };
         self.blocks -= 1;
         statements
     }
@@ -54,10 +66,16 @@ impl Parser<'_> {
         let mut statements = Vec::new();
         while !self.eat("}") {
             if self.at_end() || self.at_function() {
-                if self.errors.len() == errors_before && self.tokens[self.at - 1].kind != Kind::Invalid {
-                    self.errors.push(Diagnostic::error(open, "this `{` is never closed"));
+                if self.errors.len() == errors_before
+                    && self.tokens[self.at - 1].kind != Kind::Invalid
+                {
+                    self.errors
+                        .push(Diagnostic::error(open, "this `{` is never closed"));
                 }
-                statements.push(Stmt { kind: StmtKind::Broken, span: open });
+                statements.push(Stmt {
+                    kind: StmtKind::Broken,
+                    span: open,
+                });
                 break;
             }
             statements.push(self.recovering(Self::statement));
@@ -72,28 +90,53 @@ impl Parser<'_> {
             "if" => return self.branches(),
             "for" => return self.repetition(),
             "while" if self.ahead(1).text == "(" => {
-                let error = Diagnostic::error(token.span, "Trait has no `while`: every loop has a bound");
+                let error =
+                    Diagnostic::error(token.span, "Trait has no `while`: every loop has a bound");
                 return self.fail(error.hint("write `for (i in 0..n)` and leave it with `break`"));
             }
             "expect" if matches!(self.ahead(1).kind, Kind::Name | Kind::Integer | Kind::Float) => {
-                return self.fail(Diagnostic::error(token.span, "`expect` stands only at the top of a `proof` cell"));
+                return self.fail(Diagnostic::error(
+                    token.span,
+                    "`expect` stands only at the top of a `proof` cell",
+                ));
             }
             "break" | "continue" | "return" => match self.next().text {
                 "break" => StmtKind::Break,
                 "continue" => StmtKind::Continue,
-                _ => StmtKind::Return(if self.is(";") { None } else { Some(self.expression()?) }),
+                _ => StmtKind::Return(if self.is(";") {
+                    None
+                } else {
+                    Some(self.expression()?)
+                }),
             },
             "let" | "var" => {
                 self.next();
                 let pattern = self.pattern()?;
                 self.expect("=")?;
-                StmtKind::Declare { mutable: token.text == "var", ty: None, pattern, value: Some(self.expression()?) }
+                StmtKind::Declare {
+                    mutable: token.text == "var",
+                    ty: None,
+                    pattern,
+                    value: Some(self.expression()?),
+                }
             }
-            _ if self.is("const") || self.at_type_keyword() || self.after_type_and_name().is_some() => {
+            _ if self.is("const")
+                || self.at_type_keyword()
+                || self.after_type_and_name().is_some() =>
+            {
                 let mutable = !self.eat("const");
                 let (ty, name) = (self.ty()?, self.name()?);
-                let value = if self.eat("=") { Some(self.expression()?) } else { None };
-                StmtKind::Declare { mutable, ty: Some(ty), pattern: Pattern::Name(name), value }
+                let value = if self.eat("=") {
+                    Some(self.expression()?)
+                } else {
+                    None
+                };
+                StmtKind::Declare {
+                    mutable,
+                    ty: Some(ty),
+                    pattern: Pattern::Name(name),
+                    value,
+                }
             }
             _ => self.assignment_or_call()?,
         };
@@ -102,7 +145,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn pattern(&mut self) -> Parsed<Pattern> {
-        Ok(if self.eat("(") { Pattern::Tuple(self.list(")", Self::name)?) } else { Pattern::Name(self.name()?) })
+        Ok(if self.eat("(") {
+            Pattern::Tuple(self.list(")", Self::name)?)
+        } else {
+            Pattern::Name(self.name()?)
+        })
     }
 
     fn assignment_or_call(&mut self) -> Parsed<StmtKind> {
@@ -120,7 +167,11 @@ impl Parser<'_> {
             }
         };
         self.next();
-        Ok(StmtKind::Assign { target, operator, value: self.expression()? })
+        Ok(StmtKind::Assign {
+            target,
+            operator,
+            value: self.expression()?,
+        })
     }
 
     fn branches(&mut self) -> Parsed<StmtKind> {
@@ -128,18 +179,27 @@ impl Parser<'_> {
         loop {
             let at = self.next().span;
             if arms.len() == DEEPEST_EXPRESSION {
-                let message = format!("this `if` has more than {DEEPEST_EXPRESSION} arms, which is the limit");
-                return self.fail(Diagnostic::error(at, message).hint("look the values up in an `array`"));
+                let message = format!(
+                    "this `if` has more than {DEEPEST_EXPRESSION} arms, which is the limit"
+                );
+                return self
+                    .fail(Diagnostic::error(at, message).hint("look the values up in an `array`"));
             }
             self.expect("(")?;
             let condition = self.expression()?;
             self.expect(")")?;
             arms.push((condition, self.block()?));
             if !self.eat("else") {
-                return Ok(StmtKind::If { arms, otherwise: Vec::new() });
+                return Ok(StmtKind::If {
+                    arms,
+                    otherwise: Vec::new(),
+                });
             }
             if !self.is("if") {
-                return Ok(StmtKind::If { arms, otherwise: self.block()? });
+                return Ok(StmtKind::If {
+                    arms,
+                    otherwise: self.block()?,
+                });
             }
         }
     }
@@ -147,7 +207,10 @@ impl Parser<'_> {
     fn repetition(&mut self) -> Parsed<StmtKind> {
         let at = self.next().span;
         if !self.eat("(") || self.ahead(1).text != "in" {
-            return self.fail(Diagnostic::error(at, "a loop is written `for (i in 0..n) { … }`"));
+            return self.fail(Diagnostic::error(
+                at,
+                "a loop is written `for (i in 0..n) { … }`",
+            ));
         }
         let name = self.name()?;
         self.next();
@@ -155,25 +218,57 @@ impl Parser<'_> {
         self.expect("..")?;
         let to = self.expression()?;
         self.expect(")")?;
-        Ok(StmtKind::For { name, from, to, body: self.block()? })
+        Ok(StmtKind::For {
+            name,
+            from,
+            to,
+            body: self.block()?,
+        })
     }
 
     fn expectation(&mut self) -> Parsed<StmtKind> {
         self.next();
         let claim = self.unfiltered()?;
-        let tolerance = if self.eat("within") { Some(self.tolerance()?) } else { None };
-        let filter = if self.eat("where") { Some(self.unfiltered()?) } else { None };
+        let tolerance = if self.eat("within") {
+            Some(self.tolerance()?)
+        } else {
+            None
+        };
+        let filter = if self.eat("where") {
+            Some(self.unfiltered()?)
+        } else {
+            None
+        };
         if self.is("within") {
-            return self.fail(Diagnostic::error(self.peek().span, "`within` comes before `where`"));
+            return self.fail(Diagnostic::error(
+                self.peek().span,
+                "`within` comes before `where`",
+            ));
         }
         self.semicolon()?;
-        Ok(StmtKind::Expect(Box::new(Expect { claim, tolerance, filter })))
+        Ok(StmtKind::Expect(Box::new(Expect {
+            claim,
+            tolerance,
+            filter,
+        })))
     }
 
     fn tolerance(&mut self) -> Parsed<Tolerance> {
         let amount = self.unfiltered()?;
-        let share = if self.eat("%") { Some(0.01) } else { self.eat("roundings").then_some(ROUNDING) };
-        let scale = if share.is_some() && self.eat("of") { Some(self.unfiltered()?) } else { None };
-        Ok(Tolerance { amount, share, scale })
+        let share = if self.eat("%") {
+            Some(0.01)
+        } else {
+            self.eat("roundings").then_some(ROUNDING)
+        };
+        let scale = if share.is_some() && self.eat("of") {
+            Some(self.unfiltered()?)
+        } else {
+            None
+        };
+        Ok(Tolerance {
+            amount,
+            share,
+            scale,
+        })
     }
 }

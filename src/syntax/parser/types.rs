@@ -13,14 +13,25 @@ impl Parser<'_> {
     pub(super) fn at_type_keyword(&self) -> bool {
         matches!(
             self.peek().text,
-            "bool" | "integer" | "float" | "vector" | "matrix" | "array" | "table" | "lattice" | "auto"
+            "bool"
+                | "integer"
+                | "float"
+                | "vector"
+                | "matrix"
+                | "array"
+                | "table"
+                | "lattice"
+                | "auto"
         )
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
         let start = self.peek().span;
         let kind = self.nested(Self::type_kind)?;
-        Ok(Type { kind, span: start.to(self.previous()) })
+        Ok(Type {
+            kind,
+            span: start.to(self.previous()),
+        })
     }
 
     fn type_kind(&mut self) -> Parsed<TypeKind> {
@@ -69,20 +80,31 @@ impl Parser<'_> {
     pub(super) fn unit(&mut self, enclosed: bool) -> Parsed<Unit> {
         let first = self.at;
         let factors = self.unit_product(enclosed)?;
-        let text = self.tokens[first..self.at].iter().map(|token| token.text).collect();
-        Ok(Unit { factors, text, span: self.tokens[first].span.to(self.previous()) })
+        let text = self.tokens[first..self.at]
+            .iter()
+            .map(|token| token.text)
+            .collect();
+        Ok(Unit {
+            factors,
+            text,
+            span: self.tokens[first].span.to(self.previous()),
+        })
     }
 
     fn unit_product(&mut self, enclosed: bool) -> Parsed<Factors> {
         let mut factors = self.unit_factor(enclosed)?;
         while self.is("*") || self.is("/") {
-            let touches_both_sides = self.adjacent() && self.ahead(1).span.start == self.peek().span.end;
+            let touches_both_sides =
+                self.adjacent() && self.ahead(1).span.start == self.peek().span.end;
             if !enclosed && !touches_both_sides {
                 break;
             }
             let divides = self.next().text == "/";
             let next = self.unit_factor(enclosed)?;
-            factors.extend(next.into_iter().map(|(name, power)| (name, if divides { -power } else { power })));
+            factors.extend(
+                next.into_iter()
+                    .map(|(name, power)| (name, if divides { -power } else { power })),
+            );
         }
         Ok(factors)
     }
@@ -98,16 +120,23 @@ impl Parser<'_> {
             vec![(self.name()?, Exponent::from(1))]
         } else {
             let error = Diagnostic::error(self.peek().span, "expected the name of a unit");
-            return self
-                .fail(error.hint("a unit runs to the next space: for arithmetic, write `2 m / 3`, not `2 m/3`"));
+            return self.fail(error.hint(
+                "a unit runs to the next space: for arithmetic, write `2 m / 3`, not `2 m/3`",
+            ));
         };
         if self.is("^") && (enclosed || self.adjacent()) {
             let at = self.next().span;
             let power = self.unit_exponent()?;
             for (_, exponent) in &mut factors {
-                match exponent.checked_mul(&power).filter(|product| *product.numer() != i16::MIN) {
+                match exponent
+                    .checked_mul(&power)
+                    .filter(|product| *product.numer() != i16::MIN)
+                {
                     Some(product) => *exponent = product,
-                    None => return self.fail(Diagnostic::error(at, "this unit's exponent is too large")),
+                    None => {
+                        return self
+                            .fail(Diagnostic::error(at, "this unit's exponent is too large"));
+                    }
                 }
             }
         }
@@ -118,7 +147,11 @@ impl Parser<'_> {
         let enclosed = self.eat("(");
         let sign = if self.eat("-") { -1 } else { 1 };
         let numerator = self.exponent_part(0)?;
-        let denominator = if enclosed && self.eat("/") { self.exponent_part(1)? } else { 1 };
+        let denominator = if enclosed && self.eat("/") {
+            self.exponent_part(1)?
+        } else {
+            1
+        };
         if enclosed {
             self.expect(")")?;
         }

@@ -11,7 +11,10 @@ use tempfile::TempDir;
 
 /// A law and its page, whose two proofs hold. The page's expectations stand on lines 10 and 16.
 pub const WEIGHT: [(&str, &str); 2] = [
-    ("laws/weight.trait", "namespace demo;\n\nfloat<N> weight(float<kg> mass)\n{\n  return mass * g0;\n}\n"),
+    (
+        "laws/weight.trait",
+        "namespace demo;\n\nfloat<N> weight(float<kg> mass)\n{\n  return mass * g0;\n}\n",
+    ),
     (
         "laws/weight.md",
         "# Weight\n\nWhat a mass weighs.\n\n## Curve: it grows with mass\n\n```proof\n\
@@ -42,7 +45,10 @@ impl Scratch {
         let parent = TempDir::new().unwrap();
         let root = parent.path().canonicalize().unwrap().join("project");
         fs::create_dir(&root).unwrap();
-        Self { root, _parent: parent }
+        Self {
+            root,
+            _parent: parent,
+        }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -61,14 +67,19 @@ impl Scratch {
 
     #[track_caller]
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+        fs::read_to_string(self.path(path))
+            .unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
     }
 
     /// Replaces a text that stands in the file exactly once.
     #[track_caller]
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
-        assert_eq!(text.matches(old).count(), 1, "`{old}` must stand once in {path}");
+        assert_eq!(
+            text.matches(old).count(),
+            1,
+            "`{old}` must stand once in {path}"
+        );
         self.write(path, text.replace(old, new));
     }
 
@@ -81,23 +92,41 @@ impl Scratch {
     /// Removes a file, or a folder with all that it holds.
     pub fn remove(&self, path: &str) {
         let path = self.path(path);
-        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        if path.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+        .unwrap();
     }
 
     /// The bytes of every file under a folder, by its path from there.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let folder = self.path(folder);
-        let name = |path: &Path| path.strip_prefix(&folder).unwrap().to_string_lossy().replace('\\', "/");
-        let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
+        let name = |path: &Path| {
+            path.strip_prefix(&folder)
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/")
+        };
+        let entries = walkdir::WalkDir::new(&folder)
+            .into_iter()
+            .map(Result::unwrap);
         let files = entries.filter(|entry| entry.file_type().is_file());
-        files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+        files
+            .map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap()))
+            .collect()
     }
 
     /// The binary, ready to run in the project. It uses a GPU unless `DOCSITE_ADAPTER` is set.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_docsite"));
         let adapter = std::env::var("DOCSITE_ADAPTER").unwrap_or_else(|_| "gpu".into());
-        command.args(arguments).current_dir(&self.root).env("DOCSITE_ADAPTER", adapter).env_remove("CLICOLOR_FORCE");
+        command
+            .args(arguments)
+            .current_dir(&self.root)
+            .env("DOCSITE_ADAPTER", adapter)
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -115,7 +144,12 @@ impl Scratch {
     /// Runs the binary with these further environment variables.
     #[track_caller]
     pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
-        Run::from(self.command(arguments).envs(environment.iter().copied()).output().unwrap())
+        Run::from(
+            self.command(arguments)
+                .envs(environment.iter().copied())
+                .output()
+                .unwrap(),
+        )
     }
 }
 
@@ -130,9 +164,19 @@ pub struct Run {
 impl From<Output> for Run {
     #[track_caller]
     fn from(output: Output) -> Self {
-        let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
-        assert!(output.status.code().is_some() && !stderr.contains("panicked"), "crashed:\n{stdout}\n{stderr}");
-        Self { status: output.status.code().unwrap_or_default(), stdout, stderr }
+        let (stdout, stderr) = (
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        );
+        assert!(
+            output.status.code().is_some() && !stderr.contains("panicked"),
+            "crashed:\n{stdout}\n{stderr}"
+        );
+        Self {
+            status: output.status.code().unwrap_or_default(),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -150,37 +194,68 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.output().contains(text), "`{text}` is not in:\n{}", self.output());
+        assert!(
+            self.output().contains(text),
+            "`{text}` is not in:\n{}",
+            self.output()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.output().contains(text), "`{text}` is in:\n{}", self.output());
+        assert!(
+            !self.output().contains(text),
+            "`{text}` is in:\n{}",
+            self.output()
+        );
         self
     }
 
     /// The report of a run with `--format json`.
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in:\n{}", self.output()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error} in:\n{}", self.output()))
     }
 
     /// The places of the JSON report's errors, as `path:line`.
     #[track_caller]
     pub fn error_places(&self) -> Vec<String> {
         let report = self.json();
-        let errors = report["diagnostics"].as_array().unwrap().iter().filter(|found| found["severity"] == "error");
-        errors.map(|error| format!("{}:{}", error["file"].as_str().unwrap_or_default(), error["line"])).collect()
+        let errors = report["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|found| found["severity"] == "error");
+        errors
+            .map(|error| {
+                format!(
+                    "{}:{}",
+                    error["file"].as_str().unwrap_or_default(),
+                    error["line"]
+                )
+            })
+            .collect()
     }
 
     /// The values of the JSON report's first print of this name. One that is not finite is NaN.
     #[track_caller]
     pub fn printed(&self, name: &str) -> Vec<f64> {
         let report = self.json();
-        let mut prints =
-            report["proofs"].as_array().unwrap().iter().flat_map(|proof| proof["prints"].as_array().unwrap());
-        let print = prints.find(|print| print["name"] == name).unwrap_or_else(|| panic!("no `{name}` in {report}"));
-        print["values"].as_array().unwrap().iter().map(|value| value.as_f64().unwrap_or(f64::NAN)).collect()
+        let mut prints = report["proofs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|proof| proof["prints"].as_array().unwrap());
+        let print = prints
+            .find(|print| print["name"] == name)
+            .unwrap_or_else(|| panic!("no `{name}` in {report}"));
+        print["values"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|value| value.as_f64().unwrap_or(f64::NAN))
+            .collect()
     }
 }
