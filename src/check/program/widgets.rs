@@ -154,7 +154,8 @@ impl Checker<'_> {
                 match (given, field.1) {
                     (None, _) if field.0.ends_with('?') => {}
                     (None, _) => {
-                        return checker.error(path.span, format!("`{name}` needs its `{own_name}`"));
+                        return checker
+                            .error(path.span, format!("`{name}` needs its `{own_name}`"));
                     }
                     (Some(value), Text) => {
                         _ = widget.text.insert(
