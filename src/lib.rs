@@ -20,5 +20,6 @@ mod proof;
 mod site;
 mod syntax;
 mod units;
+mod workspace;
 
 pub use cli::run;

@@ -17,7 +17,7 @@ use pipeline::{Goal, Pipeline};
 use report::{Exit, Report};
 
 use crate::diagnostic::Diagnostic;
-use crate::{gpu, output, proof};
+use crate::{gpu, output, proof, workspace};
 
 /// Runs the command that the process was called with, and ends the process with its status.
 ///
@@ -84,7 +84,7 @@ fn export(common: &Common, filters: &[String]) -> Exit {
     let mut module = None;
     if usable {
         let diagnostics;
-        (module, diagnostics) = proof::export(&report.project, filters);
+        (module, diagnostics) = workspace::export(&report.project, filters);
         report.add(diagnostics);
     }
     match (report.complain(), module) {

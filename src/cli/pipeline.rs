@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, FileId};
 use crate::output::Folder;
 use crate::project::{self, Loaded, Project, paths};
 use crate::proof::{self, Engine};
-use crate::site;
+use crate::{site, workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -199,7 +199,7 @@ fn link_errors(project: &Project, filters: &[String]) -> Vec<Diagnostic> {
         let pages = project.pages.iter().filter(|page| {
             filters
                 .iter()
-                .any(|part| proof::matches(project, page, part))
+                .any(|part| workspace::matches(project, page, part))
         });
         let files: HashSet<FileId> = pages.filter_map(|page| page.file).collect();
         errors.retain(|error| {

@@ -2,9 +2,31 @@
 
 use std::path::PathBuf;
 
+use index_vec::{Idx, IndexVec, define_index_type};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{FileId, Sources, Span};
+
+define_index_type! {
+    /// Names one of [`Project::laws`].
+    pub struct LawId = u32;
+}
+
+define_index_type! {
+    /// Names one of [`Project::pages`].
+    pub struct PageId = u32;
+}
+
+/// A result for each law or page, worked out in parallel.
+pub fn par_map<'a, I: Idx, T: Sync, U: Send>(
+    items: &'a IndexVec<I, T>,
+    work: impl Fn(I, &'a T) -> U + Sync,
+) -> IndexVec<I, U> {
+    let numbered = items.raw.par_iter().enumerate();
+    let results = numbered.map(|(index, item)| work(I::from_usize(index), item));
+    IndexVec::from_vec(results.collect())
+}
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -12,9 +34,9 @@ pub struct Project {
     pub config: Config,
     pub sources: Sources,
     /// Sorted by path.
-    pub laws: Vec<Law>,
+    pub laws: IndexVec<LawId, Law>,
     /// Sorted by path. A law with no Markdown still has a page.
-    pub pages: Vec<Page>,
+    pub pages: IndexVec<PageId, Page>,
     pub assets: Vec<Asset>,
     pub theme: Vec<ThemeFile>,
 }
@@ -61,8 +83,8 @@ pub struct Law {
     pub language: Language,
     /// The folders between the laws folder and the file. Joined by dots, they are a WGSL law's namespace.
     pub folders: Vec<String>,
-    /// Its index in [`Project::pages`]. `None` if a leading `_` hides it.
-    pub page: Option<usize>,
+    /// `None` if a leading `_` hides it.
+    pub page: Option<PageId>,
     /// The opening comment, as plain text, without its `Source:` line.
     pub summary: String,
     pub source: Option<String>,
@@ -86,15 +108,27 @@ pub struct Page {
     pub path: String,
     /// The folders, in NFC, under which its `index.html` is written.
     pub route: Vec<String>,
-    /// On a law's page and on its live page, the law's index in [`Project::laws`].
-    pub law: Option<usize>,
-    /// On a law's page, its live page's index in [`Project::pages`].
-    pub live: Option<usize>,
+    /// On a law's page and on its live page.
+    pub law: Option<LawId>,
+    /// On a law's page, its live page.
+    pub live: Option<PageId>,
     pub proofs: Vec<ProofSection>,
     /// In the order in which they stand.
     pub cells: Vec<Cell>,
     /// Some of its cells could not be read, which has been reported. What it seems to lack is no further mistake.
     pub incomplete: bool,
+}
+
+impl Page {
+    /// The law whose own page this is.
+    pub fn own_law(&self) -> Option<LawId> {
+        self.law.filter(|_| self.kind == PageKind::Law)
+    }
+
+    /// A live page's run counts as a proof, after any others.
+    pub fn proof_count(&self) -> usize {
+        self.proofs.len() + usize::from(self.kind == PageKind::Live)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

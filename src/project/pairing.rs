@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use index_vec::IndexVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cells::Split;
-use super::{Language, Law, Page, PageKind, Project, comment};
+use super::{Language, Law, LawId, Page, PageKind, Project, comment};
 use crate::diagnostic::FileId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +55,8 @@ impl Name {
 
 /// Fills in the project's laws and pages from its files, which come sorted by path. A law has an empty [`Split`].
 pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
-    let mut law_at: HashMap<Vec<String>, usize> = HashMap::new();
-    let mut law_routes = Vec::new();
+    let mut law_at: HashMap<Vec<String>, LawId> = HashMap::new();
+    let mut law_routes: IndexVec<LawId, _> = IndexVec::new();
     for (name, file, _) in &files {
         let Role::Law(language) = name.role else {
             continue;
@@ -64,7 +65,7 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
         let folders = name.route[..name.route.len() - 1].to_vec();
         law_at
             .entry(name.route.clone())
-            .or_insert(project.laws.len());
+            .or_insert(project.laws.next_idx());
         law_routes.push(name.has_page().then(|| name.route.clone()));
         project.laws.push(Law {
             file: *file,
@@ -100,7 +101,7 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
             .pages
             .push(page(kind, Some(file), path, route, law, split));
     }
-    for (law, route) in law_routes.into_iter().enumerate() {
+    for (law, route) in law_routes.into_iter_enumerated() {
         let Some(route) = route else { continue };
         let path = project.sources.get(project.laws[law].file).path.clone();
         project.pages.push(page(
@@ -121,7 +122,7 @@ fn page(
     file: Option<FileId>,
     path: String,
     route: Vec<String>,
-    law: Option<usize>,
+    law: Option<LawId>,
     split: Split,
 ) -> Page {
     let Split {
@@ -145,12 +146,12 @@ fn page(
 
 /// Points each law at its page, and that page at its live page.
 fn link(project: &mut Project) {
-    for (index, page) in project.pages.iter().enumerate() {
-        if let (PageKind::Law, Some(law)) = (page.kind, page.law) {
-            project.laws[law].page = Some(index);
+    for (id, page) in project.pages.iter_enumerated() {
+        if let Some(law) = page.own_law() {
+            project.laws[law].page = Some(id);
         }
     }
-    for live in 0..project.pages.len() {
+    for live in project.pages.indices() {
         let Page {
             kind: PageKind::Live,
             law: Some(law),

@@ -1,31 +1,21 @@
-//! Compiles a project and runs its proofs.
+//! Runs a project's proofs.
 
-mod cache;
-mod compilation;
 mod engine;
 mod evaluate;
-mod export;
 mod live;
 mod mutate;
-mod outline;
 mod page;
 mod results;
-mod selection;
 
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 pub use engine::Engine;
-pub use export::export;
 pub use results::*;
-pub use selection::matches;
 
-use crate::project::Project;
-use cache::Cache;
-use compilation::Compilation;
+use crate::project::{Project, par_map};
+use crate::workspace::cache::{self, Cache};
+use crate::workspace::{Selection, Shard, Workspace, tidy};
 use page::Prover;
-use selection::Selection;
 
 /// The stack that a thread needs to compile the deepest source that the limits allow.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -58,60 +48,43 @@ pub fn prove(
     progress: &dyn Progress,
 ) -> Outcome {
     let mut outcome = Outcome::default();
-    let selection = Selection::new(
-        project,
-        &options.filters,
-        options.shard,
-        &mut outcome.diagnostics,
-    );
+    let shard = options
+        .shard
+        .map_or(Shard::WHOLE, |(number, count)| Shard { number, count });
+    let selection = Selection::new(project, &options.filters, shard, &mut outcome.diagnostics);
     let has_cells = project
         .pages
-        .iter()
-        .enumerate()
-        .any(|(index, page)| selection.has_page(index) && !page.cells.is_empty());
-    let [cache, outlines] = ["proofs", "pages"]
-        .map(|kind| Cache::new(options.use_cache.then_some(&project.root), kind));
+        .iter_enumerated()
+        .any(|(id, page)| selection.has_page(id) && !page.cells.is_empty());
+    let cache_root = options.use_cache.then_some(&project.root);
+    let verdicts = Cache::new(cache_root, "proofs");
+    let outlines = Cache::new(cache_root, "pages");
+
     std::thread::scope(|scope| {
         // Loading the drivers takes longer than compiling most libraries, so the two overlap.
         if has_cells {
             scope.spawn(|| engine.adapter());
         }
-        let compilation = Compilation::new(project, &mut outcome.diagnostics);
-        outcome.laws = compilation.check_laws(&selection, &mut outcome.diagnostics);
-        progress.begin("proving", selection.proofs());
+        let workspace = Workspace::load(project, &mut outcome.diagnostics);
+        outcome.laws = workspace.check_laws(&selection, &mut outcome.diagnostics);
         let prover = Prover {
-            compilation: &compilation,
+            compilation: &workspace,
             selection: &selection,
             options,
             engine,
-            cache: &cache,
+            cache: &verdicts,
             outlines: &outlines,
             progress,
         };
-        let pages: Vec<_> = (0..project.pages.len())
-            .into_par_iter()
-            .map(|page| prover.page(page))
-            .collect();
-        for (page, proved) in project.pages.iter().zip(pages) {
-            outcome.diagnostics.extend(proved.diagnostics);
-            outcome.machine_faults.extend(proved.machine_faults);
-            if let Some(law) = page.law {
-                outcome.laws[law]
-                    .uses
-                    .extend(compilation.uses(law, &proved.references));
-            }
-            outcome.pages.push(proved.results);
-        }
+        prove_pages(&prover, &mut outcome);
         if options.mutate {
-            outcome.mutation = Some(mutate::run(
-                &prover,
-                &outcome.pages,
-                &mut outcome.machine_faults,
-            ));
+            let report = mutate::run(&prover, &outcome.pages, &mut outcome.machine_faults);
+            outcome.mutation = Some(report);
         }
     });
-    cache.tidy(selection.proofs());
+    verdicts.tidy(selection.proof_count());
     outlines.tidy(project.pages.len());
+
     if has_cells && let Ok(adapter) = engine.adapter() {
         outcome.diagnostics.extend(engine.fallback_warning());
         outcome.adapter = Some(adapter);
@@ -119,11 +92,25 @@ pub fn prove(
     // A mistake in a function is found again by each page that reaches it.
     tidy(&mut outcome.diagnostics);
     tidy(&mut outcome.machine_faults);
-    outcome.laws.iter_mut().for_each(|law| tidy(&mut law.uses));
+    for law in &mut outcome.laws {
+        tidy(&mut law.uses);
+    }
     outcome
 }
 
-fn tidy<T: Ord>(items: &mut Vec<T>) {
-    items.sort();
-    items.dedup();
+fn prove_pages(prover: &Prover, outcome: &mut Outcome) {
+    let workspace = prover.compilation;
+    let pages = &workspace.project.pages;
+    prover
+        .progress
+        .begin("proving", prover.selection.proof_count());
+    for (page, proved) in pages.iter().zip(par_map(pages, |id, _| prover.page(id))) {
+        outcome.diagnostics.extend(proved.diagnostics);
+        outcome.machine_faults.extend(proved.machine_faults);
+        if let Some(law) = page.law {
+            let uses = workspace.uses(law, &proved.references);
+            outcome.laws[law].uses.extend(uses);
+        }
+        outcome.pages.push(proved.results);
+    }
 }

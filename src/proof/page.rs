@@ -1,22 +1,24 @@
 //! Proves one page: compiles it, takes each proof from the cache or runs it, and puts the results at their places.
 
+use std::ops::Range;
 use std::sync::OnceLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::cache::{Cache, Key};
-use super::compilation::Compilation;
 use super::evaluate::{self, Abort, Setting, Verdict};
-use super::outline::{Outline, ScriptOutline};
-use super::selection::Selection;
 use super::{Engine, Options, Output, PageResults, Progress, ProofResult, Status};
 use crate::check::{Checked, Script};
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::project::{Page, PageKind, ProofKind};
+use crate::project::{Page, PageId, ProofKind};
+use crate::workspace::cache::{Cache, Key};
+use crate::workspace::{CompiledPage, Outline, ScriptOutline, Selection, Workspace};
+
+/// A time-out too long for the clock is as good as none.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
 
 pub struct Prover<'a> {
-    pub compilation: &'a Compilation<'a>,
+    pub compilation: &'a Workspace<'a>,
     pub selection: &'a Selection,
     pub options: &'a Options,
     pub engine: &'a Engine,
@@ -34,11 +36,6 @@ pub struct ProvedPage {
 }
 
 impl ProvedPage {
-    fn add(&mut self, result: ProofResult, abort: Option<Abort>) {
-        self.results.proofs.push(result);
-        self.note(abort);
-    }
-
     fn note(&mut self, abort: Option<Abort>) {
         match abort {
             Some(Abort::Mistake(error) | Abort::Failed(error)) => self.diagnostics.push(error),
@@ -55,7 +52,6 @@ impl ProofResult {
         title: &str,
         span: Span,
     ) -> Self {
-        let (outputs, failures, listings) = Default::default();
         Self {
             section,
             kind,
@@ -63,9 +59,9 @@ impl ProofResult {
             span,
             status: Status::Error,
             cached: false,
-            outputs,
-            failures,
-            listings,
+            outputs: Vec::new(),
+            failures: Vec::new(),
+            listings: Vec::new(),
         }
     }
 
@@ -85,74 +81,110 @@ impl ProofResult {
     }
 }
 
+/// A page that is checked only once something needs that, which would take most of the time of one that is cached.
+struct LazyPage<'a> {
+    workspace: &'a Workspace<'a>,
+    page: &'a Page,
+    compiled: OnceLock<CompiledPage>,
+}
+
+impl LazyPage<'_> {
+    fn compiled(&self) -> &CompiledPage {
+        self.compiled
+            .get_or_init(|| self.workspace.compile_page(self.page))
+    }
+}
+
 impl Prover<'_> {
-    pub fn page(&self, index: usize) -> ProvedPage {
-        let page = &self.compilation.project.pages[index];
-        if !self.selection.has_page(index) {
-            return ProvedPage::default();
+    pub fn page(&self, id: PageId) -> ProvedPage {
+        let mut proved = ProvedPage::default();
+        if !self.selection.has_page(id) {
+            return proved;
         }
-        // Checking takes most of the time of a page that is cached, so it waits until something needs it.
-        let checked = OnceLock::new();
-        let compiled = || checked.get_or_init(|| self.compilation.page(page));
-        let outline = Outline::of(self.compilation, page, self.outlines, compiled);
-        let diagnostics = checked
-            .get()
-            .map(|compiled| compiled.diagnostics.clone())
-            .unwrap_or_default();
-        let mut proved = ProvedPage {
-            diagnostics,
-            references: outline.references,
-            ..ProvedPage::default()
+        let workspace = self.compilation;
+        let page = &workspace.project.pages[id];
+        let lazy = LazyPage {
+            workspace,
+            page,
+            compiled: OnceLock::new(),
         };
+        let outline = Outline::of(workspace, page, self.outlines, || lazy.compiled());
+        // A page that has diagnostics has no cached outline, so it has been checked by now.
+        if let Some(compiled) = lazy.compiled.get() {
+            proved.diagnostics.clone_from(&compiled.diagnostics);
+        }
         proved.diagnostics.extend(self.missing_proofs(page));
-        let mut numbers: Vec<usize> = self.selection.proofs_on(index).collect();
-        let is_skipped = |number: &mut usize| matches!(outline.proofs.get(*number), Some(Some(script)) if self.skips(script));
+
+        let selected = self.selection.proofs_on(id);
+        // A live page's run comes after its sections.
+        let runs_live = selected.contains(&page.proofs.len());
+        let sections = selected.start..selected.end.min(page.proofs.len());
+        self.prove_sections(&lazy, &outline, sections, &mut proved);
+        if runs_live {
+            self.prove_live(&lazy, &mut proved);
+        }
+        if self.selection.owns(id, page) {
+            self.run_notes(&lazy, &outline, &mut proved);
+        }
+        proved.references = outline.references;
         proved
-            .diagnostics
-            .extend(numbers.extract_if(.., is_skipped).map(|number| {
-                Diagnostic::warning(
-                    page.proofs[number].heading,
-                    "this proof was not run: a WGSL law needs a GPU adapter",
-                )
-            }));
+    }
+
+    fn prove_sections(
+        &self,
+        lazy: &LazyPage,
+        outline: &Outline,
+        sections: Range<usize>,
+        proved: &mut ProvedPage,
+    ) {
+        let page = lazy.page;
+        let (skipped, to_run): (Vec<usize>, Vec<usize>) = sections.partition(|&number| {
+            let script = outline.proofs[number].as_ref();
+            script.is_some_and(|script| self.skips(script))
+        });
+        for number in skipped {
+            let message = "this proof was not run: a WGSL law needs a GPU adapter";
+            let warning = Diagnostic::warning(page.proofs[number].heading, message);
+            proved.diagnostics.push(warning);
+        }
         let prove = |number: usize| {
-            let (result, live, abort) = match page.proofs.get(number) {
-                Some(section) => {
-                    let mut result = ProofResult::unproved(
-                        Some(number),
-                        section.kind,
-                        &section.title,
-                        section.heading,
-                    );
-                    let script = || &compiled().scripts.proofs[number];
-                    let outline = outline.proofs[number].as_ref();
-                    let abort =
-                        outline.and_then(|outline| self.script(page, outline, script, &mut result));
-                    (result, None, abort)
-                }
-                None => self.live(
-                    page,
-                    compiled().live.as_ref().and_then(|live| live.as_ref().ok()),
-                ),
-            };
+            let section = &page.proofs[number];
+            let mut result =
+                ProofResult::unproved(Some(number), section.kind, &section.title, section.heading);
+            let script = || &lazy.compiled().scripts.proofs[number];
+            let abort = outline.proofs[number]
+                .as_ref()
+                .and_then(|outline| self.script(page, outline, script, &mut result));
             self.progress.advance(&page.path, Some(&result));
-            (result, live, abort)
+            (result, abort)
         };
-        for (result, live, abort) in numbers.into_par_iter().map(prove).collect::<Vec<_>>() {
-            proved.results.live = live.or(proved.results.live.take());
-            proved.add(result, abort);
-        }
-        if let Some(outline) = outline
-            .notes
-            .filter(|notes| self.selection.owns(index, page) && !self.skips(notes))
-        {
-            let mut notes = ProofResult::unproved(None, ProofKind::Curve, "", Span::default());
-            let abort = self.script(page, &outline, || &compiled().scripts.notes, &mut notes);
+        let results: Vec<_> = to_run.into_par_iter().map(prove).collect();
+        for (result, abort) in results {
+            proved.results.proofs.push(result);
             proved.note(abort);
-            proved.diagnostics.extend(notes.failures);
-            proved.results.notes = notes.outputs;
         }
-        proved
+    }
+
+    fn prove_live(&self, lazy: &LazyPage, proved: &mut ProvedPage) {
+        let program = lazy.compiled().live.iter().flatten().next();
+        let (result, live, abort) = self.live(lazy.page, program);
+        self.progress.advance(&lazy.page.path, Some(&result));
+        proved.results.live = live;
+        proved.results.proofs.push(result);
+        proved.note(abort);
+    }
+
+    /// Runs the cells outside any proof.
+    fn run_notes(&self, lazy: &LazyPage, outline: &Outline, proved: &mut ProvedPage) {
+        let Some(outline) = outline.notes.as_ref().filter(|notes| !self.skips(notes)) else {
+            return;
+        };
+        let mut notes = ProofResult::unproved(None, ProofKind::Curve, "", Span::default());
+        let script = || &lazy.compiled().scripts.notes;
+        let abort = self.script(lazy.page, outline, script, &mut notes);
+        proved.note(abort);
+        proved.diagnostics.extend(notes.failures);
+        proved.results.notes = notes.outputs;
     }
 
     /// A proof that is skipped has no result, which its page shows as "not run".
@@ -164,8 +196,7 @@ impl Prover<'_> {
 
     pub fn setting(&self) -> Setting<'_> {
         let Options { seed, timeout, .. } = *self.options;
-        // A time-out too long for the clock is as good as none.
-        let deadline = Instant::now() + timeout.min(std::time::Duration::from_secs(1 << 30));
+        let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
         Setting {
             engine: self.engine,
             seed,
@@ -222,7 +253,7 @@ impl Prover<'_> {
 
     fn missing_proofs(&self, page: &Page) -> Option<Diagnostic> {
         let project = self.compilation.project;
-        let law = &project.laws[page.law.filter(|_| page.kind == PageKind::Law)?];
+        let law = &project.laws[page.own_law()?];
         let place = Span::new(page.file.unwrap_or(law.file), 0..0);
         let is_missing = |kind: &&ProofKind| page.proofs.iter().all(|proof| proof.kind != **kind);
         let missing: Vec<&str> = project
@@ -239,15 +270,8 @@ impl Prover<'_> {
                 .is_empty()
                 .then(|| Diagnostic::warning(place, "this law is unproved").hint(advice));
         }
-        Some(
-            Diagnostic::error(
-                place,
-                format!(
-                    "this law has no {} proof, which `require` asks for",
-                    missing.join(" or ")
-                ),
-            )
-            .hint(advice),
-        )
+        let missing = missing.join(" or ");
+        let message = format!("this law has no {missing} proof, which `require` asks for");
+        Some(Diagnostic::error(place, message).hint(advice))
     }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::{AdapterInfo, Live};
 use crate::plot::Figure;
-use crate::project::ProofKind;
+use crate::project::{LawId, PageId, ProofKind};
+use crate::workspace::LawFacts;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -17,21 +19,11 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// What went wrong with the machine (status 3).
     pub machine_faults: Vec<Diagnostic>,
-    /// One for each of the project's pages. A page that a filter left out has no results.
-    pub pages: Vec<PageResults>,
-    /// One for each of the project's laws.
-    pub laws: Vec<LawFacts>,
+    /// A page that a filter left out has no results.
+    pub pages: IndexVec<PageId, PageResults>,
+    pub laws: IndexVec<LawId, LawFacts>,
     /// `Some` under `--mutate`.
     pub mutation: Option<MutationReport>,
-}
-
-/// What the compiler knows of a law's file.
-#[derive(Debug, Default)]
-pub struct LawFacts {
-    pub namespace: String,
-    pub functions: Vec<String>,
-    /// Each name in the file that refers to another law, with that law's index, in the file's order.
-    pub uses: Vec<(Span, usize)>,
 }
 
 #[derive(Debug, Default)]

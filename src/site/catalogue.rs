@@ -6,7 +6,7 @@ use super::library::Library;
 use super::results::grouped;
 use super::tree::Node;
 use super::verdict::{Badge, badges, merged};
-use crate::project::PageKind;
+use crate::project::{PageId, PageKind};
 use crate::proof::{Content, Outcome, Status};
 
 /// A longer list has no sketches, so that it stays quick to load and to scan.
@@ -111,10 +111,6 @@ impl<'a> Catalogue<'a> {
                 cards,
             })
         };
-        let proofs_of = |page: usize| {
-            project.pages[page].proofs.len()
-                + usize::from(project.pages[page].kind == PageKind::Live)
-        };
         Self {
             groups: tree
                 .under(top)
@@ -124,7 +120,7 @@ impl<'a> Catalogue<'a> {
                 .collect(),
             laws: laws().count(),
             unproved: laws().filter(|page| page.proofs.is_empty()).count(),
-            proofs: below().map(proofs_of).sum(),
+            proofs: below().map(|page| project.pages[page].proof_count()).sum(),
             passed: results()
                 .filter(|proof| proof.status == Status::Passed)
                 .count(),
@@ -138,7 +134,7 @@ impl<'a> Card<'a> {
         library: &Library<'_>,
         outcome: &Outcome,
         node: &'a Node,
-        page: usize,
+        page: PageId,
         sketched: bool,
     ) -> Self {
         let (source, results) = (&library.project.pages[page], &outcome.pages[page]);
@@ -201,7 +197,7 @@ impl<'a> Card<'a> {
 }
 
 /// A line or two about a page: its law's summary, or else its first paragraph.
-pub fn summary(library: &Library<'_>, page: usize) -> String {
+pub fn summary(library: &Library<'_>, page: PageId) -> String {
     let source = &library.project.pages[page];
     let law = source
         .law

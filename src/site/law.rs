@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use index_vec::{IndexVec, index_vec};
 use serde::Serialize;
 
 use super::highlight::{self, Dialect};
 use super::library::Library;
 use super::navigation::Link;
 use super::{Files, url};
-use crate::project::Language;
+use crate::project::{Language, LawId, PageId};
 use crate::proof::{Outcome, PageResults};
 
 /// A helper may be used by the whole library, which must not make its page grow.
@@ -36,9 +37,9 @@ pub struct Law<'a> {
 }
 
 /// For each law, the pages of the laws that use it.
-pub fn users(library: &Library<'_>, outcome: &Outcome) -> Vec<Vec<usize>> {
-    let mut users = vec![Vec::new(); library.project.laws.len()];
-    for (user, (law, facts)) in library.project.laws.iter().zip(&outcome.laws).enumerate() {
+pub fn users(library: &Library<'_>, outcome: &Outcome) -> IndexVec<LawId, Vec<PageId>> {
+    let mut users = index_vec![Vec::new(); library.project.laws.len()];
+    for ((user, law), facts) in library.project.laws.iter_enumerated().zip(&outcome.laws) {
         for &(_, used) in facts.uses.iter().filter(|(_, used)| *used != user) {
             if users[used].last() != law.page.as_ref() {
                 users[used].extend(law.page);
@@ -52,8 +53,8 @@ impl<'a> Law<'a> {
     pub fn new(
         library: &'a Library<'_>,
         outcome: &'a Outcome,
-        index: usize,
-        users: &[usize],
+        index: LawId,
+        users: &[PageId],
         root: &str,
     ) -> Self {
         let Library { project, tree, .. } = library;

@@ -1,5 +1,6 @@
 //! All that is known of the site before any result: its pages, read and linked, and where each stands.
 
+use index_vec::IndexVec;
 use rayon::prelude::*;
 
 use super::clashes::Clashes;
@@ -9,27 +10,23 @@ use super::theme::{self, Theme};
 use super::tree::Tree;
 use super::{NO_JEKYLL, NOT_FOUND, SEARCH_INDEX, SITEMAP};
 use crate::diagnostic::Diagnostic;
-use crate::project::Project;
+use crate::project::{PageId, Project, par_map};
 
 pub struct Library<'a> {
     pub project: &'a Project,
     pub tree: Tree,
     pub clashes: Clashes,
-    /// For each of the project's pages.
-    pub outlines: Vec<Outline>,
+    pub outlines: IndexVec<PageId, Outline>,
     /// For each page, its Markdown with the site's addresses in its links, and its formulas as MathML.
-    pub events: Vec<Events<'a>>,
+    pub events: IndexVec<PageId, Events<'a>>,
     /// For each page, its broken links and formulas.
-    pub mistakes: Vec<Vec<Diagnostic>>,
+    pub mistakes: IndexVec<PageId, Vec<Diagnostic>>,
 }
 
 impl<'a> Library<'a> {
     pub fn new(project: &'a Project, theme: &Theme<'_>) -> Self {
-        let (mut events, outlines): (Vec<_>, Vec<_>) = project
-            .pages
-            .par_iter()
-            .map(|page| read(project, page, &theme.ids))
-            .unzip();
+        let pages = par_map(&project.pages, |_, page| read(project, page, &theme.ids));
+        let (mut events, outlines): (IndexVec<PageId, _>, _) = pages.into_iter().unzip();
         let tree = Tree::new(project, &outlines);
 
         let mut own_files: Vec<String> = theme::assets(project)
@@ -42,6 +39,7 @@ impl<'a> Library<'a> {
 
         let links = Links::new(project, &tree, &outlines, &theme.ids, own_files);
         let finish = |(page, events): (usize, &mut Events<'a>)| {
+            let page = PageId::new(page);
             let Some(file) = project.pages[page].file else {
                 return Vec::new();
             };
@@ -50,7 +48,8 @@ impl<'a> Library<'a> {
             mistakes.sort();
             mistakes
         };
-        let mistakes = events.par_iter_mut().enumerate().map(finish).collect();
+        let mistakes = events.raw.par_iter_mut().enumerate().map(finish);
+        let mistakes = IndexVec::from_vec(mistakes.collect());
         Self {
             project,
             tree,

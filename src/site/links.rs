@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use index_vec::IndexVec;
 use pulldown_cmark::{Event, LinkType, Tag};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,7 +11,7 @@ use super::markdown::{Events, Outline, raw_html};
 use super::tree::Tree;
 use super::url;
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
-use crate::project::{PageKind, Project};
+use crate::project::{PageId, PageKind, Project};
 
 /// How many names are compared with a broken one, so that a library full of broken links is still quick to report.
 const MOST_CANDIDATES: usize = 400;
@@ -36,7 +37,7 @@ enum Use {
 pub struct Links<'a> {
     project: &'a Project,
     tree: &'a Tree,
-    outlines: &'a [Outline],
+    outlines: &'a IndexVec<PageId, Outline>,
     theme_ids: &'a HashSet<String>,
     /// By the path of a source under the laws folder, or of anything in the site.
     targets: BTreeMap<String, Target>,
@@ -46,7 +47,7 @@ impl<'a> Links<'a> {
     pub fn new(
         project: &'a Project,
         tree: &'a Tree,
-        outlines: &'a [Outline],
+        outlines: &'a IndexVec<PageId, Outline>,
         theme_ids: &'a HashSet<String>,
         own_files: Vec<String>,
     ) -> Self {
@@ -69,7 +70,7 @@ impl<'a> Links<'a> {
                 Target::Page { node },
             );
         }
-        for (index, page) in project.pages.iter().enumerate() {
+        for (index, page) in project.pages.iter_enumerated() {
             let law = page
                 .law
                 .filter(|_| page.kind == PageKind::Law)
@@ -103,7 +104,7 @@ impl<'a> Links<'a> {
         }
     }
 
-    pub fn rewrite(&self, page: usize, file: FileId, events: &mut Events<'_>) -> Vec<Diagnostic> {
+    pub fn rewrite(&self, page: PageId, file: FileId, events: &mut Events<'_>) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         let mut resolve = |written: &str, usage: Use, place: Range<usize>| {
             let placed = |error| {
@@ -147,7 +148,7 @@ impl<'a> Links<'a> {
         errors
     }
 
-    fn resolve(&self, page: usize, written: &str, usage: Use) -> Result<String, Diagnostic> {
+    fn resolve(&self, page: PageId, written: &str, usage: Use) -> Result<String, Diagnostic> {
         if url::is_external(written) {
             return Ok(written.to_owned());
         }
@@ -209,7 +210,7 @@ impl<'a> Links<'a> {
 
     fn find(
         &self,
-        page: usize,
+        page: PageId,
         path: &str,
         usage: Use,
         broken: impl Fn(String) -> Diagnostic,
@@ -240,7 +241,7 @@ impl<'a> Links<'a> {
 }
 
 /// The folders between the laws folder and a page's source.
-fn source_folder(project: &Project, page: usize) -> &[String] {
+fn source_folder(project: &Project, page: PageId) -> &[String] {
     let page = &project.pages[page];
     let own_names = match page.kind {
         PageKind::Index => 0,

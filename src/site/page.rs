@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use index_vec::IndexVec;
 use serde::Serialize;
 use tera::Context;
 
@@ -15,7 +16,7 @@ use super::theme::Theme;
 use super::verdict::{Badge, badges};
 use super::{Body, Files, NOT_FOUND, url};
 use crate::diagnostic::{Diagnostic, FileId};
-use crate::project::PageKind;
+use crate::project::{LawId, PageId, PageKind};
 use crate::proof::Outcome;
 
 /// What a page's own content and its folded listings may take together, which leaves room for the theme in 150 KB.
@@ -26,7 +27,7 @@ pub struct Renderer<'a> {
     outcome: &'a Outcome,
     /// What every template is given.
     shared: Context,
-    users: Vec<Vec<usize>>,
+    users: IndexVec<LawId, Vec<PageId>>,
     errors: HashMap<FileId, Vec<&'a Diagnostic>>,
 }
 
@@ -163,7 +164,7 @@ impl<'a> Renderer<'a> {
         theme.render(NOT_FOUND, &self.shared)
     }
 
-    fn content(&self, index: usize) -> Page<'a> {
+    fn content(&self, index: PageId) -> Page<'a> {
         let Library {
             project,
             outlines,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::library::Library;
 use super::markdown::{cell_at, math, raw_html};
 use super::tree::Node;
-use crate::project::PageKind;
+use crate::project::{PageId, PageKind};
 use crate::proof::Outcome;
 
 /// A heading's id, its words and the text under it. The first section of a page has no heading.
@@ -42,7 +42,7 @@ pub fn index(library: &Library<'_>, outcome: &Outcome) -> String {
 fn read<'a>(
     library: &'a Library<'_>,
     outcome: &'a Outcome,
-    index: usize,
+    index: PageId,
 ) -> (Vec<&'a str>, Vec<Section<'a>>) {
     let (page, outline) = (&library.project.pages[index], &library.outlines[index]);
     let mut sections = vec![("", "", String::new())];

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::{AdapterInfo, AdapterKind};
 use crate::project::{self, Project};
 use crate::proof::{
-    Content, Expectation, LawFacts, Listing, Outcome, Output, PageResults, ProofResult, Status,
+    Content, Expectation, Listing, Outcome, Output, PageResults, ProofResult, Status,
 };
 
 const PAGE: &str = "# Drag\n\n## Curve: one\n\n```proof\nexpect a == b // why\n  within 1%;\n```\n\n\
@@ -30,7 +30,7 @@ fn drag() -> Project {
 
 /// An outcome in which the first page has these proofs.
 fn outcome(project: &Project, proofs: Vec<ProofResult>) -> Outcome {
-    let mut pages: Vec<_> = project
+    let mut pages: index_vec::IndexVec<_, _> = project
         .pages
         .iter()
         .map(|_| PageResults::default())
@@ -38,7 +38,7 @@ fn outcome(project: &Project, proofs: Vec<ProofResult>) -> Outcome {
     pages[0].proofs = proofs;
     Outcome {
         pages,
-        laws: project.laws.iter().map(|_| LawFacts::default()).collect(),
+        laws: project.laws.iter().map(|_| Default::default()).collect(),
         ..Outcome::default()
     }
 }

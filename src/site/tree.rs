@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use index_vec::IndexVec;
+
 use super::markdown::Outline;
 use super::url;
-use crate::project::{PageKind, Project};
+use crate::project::{PageId, PageKind, Project};
 
 /// A page of the site.
 pub struct Node {
@@ -12,8 +14,8 @@ pub struct Node {
     /// From the site's root: empty, or ending in a slash.
     pub url: String,
     pub title: String,
-    /// Its index among the project's pages. `None` for a folder with no page of its own.
-    pub page: Option<usize>,
+    /// `None` for a folder with no page of its own.
+    pub page: Option<PageId>,
     /// The root is its own parent.
     pub parent: usize,
     /// In order. A law's live page goes with it, and is not among them.
@@ -24,16 +26,16 @@ pub struct Node {
 pub struct Tree {
     /// Each node comes before all that lies under it, so the root is first.
     pub nodes: Vec<Node>,
-    /// For each of the project's pages. Two that clash share a node, which shows the first.
-    pub node_of: Vec<usize>,
+    /// Two pages that clash share a node, which shows the first.
+    pub node_of: IndexVec<PageId, usize>,
 }
 
 type Route<'a> = &'a [String];
 
 impl Tree {
-    pub fn new(project: &Project, outlines: &[Outline]) -> Self {
-        let mut pages: BTreeMap<Route<'_>, Option<usize>> = BTreeMap::from([(&[][..], None)]);
-        for (index, page) in project.pages.iter().enumerate() {
+    pub fn new(project: &Project, outlines: &IndexVec<PageId, Outline>) -> Self {
+        let mut pages: BTreeMap<Route<'_>, Option<PageId>> = BTreeMap::from([(&[][..], None)]);
+        for (index, page) in project.pages.iter_enumerated() {
             pages.entry(&page.route).or_default().get_or_insert(index);
             // A live page with no law stands in its folder, with no empty page between.
             let own_names = if page.kind == PageKind::Live { 2 } else { 1 };
@@ -97,7 +99,7 @@ impl Tree {
         }
     }
 
-    pub fn of_page(&self, page: usize) -> &Node {
+    pub fn of_page(&self, page: PageId) -> &Node {
         &self.nodes[self.node_of[page]]
     }
 
@@ -117,8 +119,13 @@ impl Tree {
     }
 }
 
-fn title(project: &Project, outlines: &[Outline], route: Route<'_>, page: Option<usize>) -> String {
-    let given = |page: usize| outlines[page].title.clone();
+fn title(
+    project: &Project,
+    outlines: &IndexVec<PageId, Outline>,
+    route: Route<'_>,
+    page: Option<PageId>,
+) -> String {
+    let given = |page: PageId| outlines[page].title.clone();
     let page = page.map(|index| (given(index), &project.pages[index]));
     match (page, route) {
         (Some((Some(title), _)), _) => title,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::library::Library;
 use super::url;
-use crate::project::{PageKind, ProofKind};
+use crate::project::{PageId, PageKind, ProofKind};
 use crate::proof::{Outcome, PageResults, Status};
 
 /// From best to worst.
@@ -94,7 +94,7 @@ pub fn merged(badges: impl Iterator<Item = Badge>) -> Vec<Badge> {
 }
 
 /// The badges of a page, and of the live page that goes with it.
-pub fn badges(library: &Library<'_>, outcome: &Outcome, page: usize) -> Vec<Badge> {
+pub fn badges(library: &Library<'_>, outcome: &Outcome, page: PageId) -> Vec<Badge> {
     let source = &library.project.pages[page];
     let verdicts = Verdict::of_sections(source.proofs.len(), &outcome.pages[page]);
     let badge = |kind: ProofKind, verdict: Verdict, count, url| Badge {

@@ -4,16 +4,17 @@ mod changes;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use index_vec::IndexVec;
 use rayon::prelude::*;
 
-use super::compilation::{Compilation, Parsed, parse_law};
 use super::evaluate::{self, Abort, Setting};
 use super::page::Prover;
 use super::{Mutant, MutationReport, PageResults, Status};
 use crate::check::{Checker, Script};
 use crate::diagnostic::Diagnostic;
 use crate::fingerprint::Fingerprint;
-use crate::project::Page;
+use crate::project::{LawId, Page, PageId};
+use crate::workspace::{Parsed, Workspace};
 
 const EXCUSE: &str = "// equivalent:";
 
@@ -35,7 +36,7 @@ struct Compiled {
 }
 
 struct Subject<'a> {
-    law: usize,
+    law: LawId,
     page: &'a Page,
     text: &'a str,
     original: Compiled,
@@ -45,12 +46,12 @@ struct Subject<'a> {
 
 pub fn run(
     prover: &Prover,
-    results: &[PageResults],
+    results: &IndexVec<PageId, PageResults>,
     machine_faults: &mut Vec<Diagnostic>,
 ) -> MutationReport {
     let (compilation, project) = (prover.compilation, prover.compilation.project);
     let mut subjects = Vec::new();
-    for (law, (known, parsed)) in project.laws.iter().zip(&compilation.laws).enumerate() {
+    for ((law, known), parsed) in project.laws.iter_enumerated().zip(&compilation.laws) {
         let (Some(index), Parsed::Trait(module)) = (known.page, parsed) else {
             continue;
         };
@@ -103,14 +104,14 @@ pub fn run(
 }
 
 /// `None` if the law or its page has a mistake.
-fn compile(compilation: &Compilation, law: usize, page: &Page) -> Option<Compiled> {
+fn compile(compilation: &Workspace, law: LawId, page: &Page) -> Option<Compiled> {
     let Parsed::Trait(module) = &compilation.laws[law] else {
         return None;
     };
     let mut checker = Checker::new(vec![&compilation.library]);
     checker.module(module, 0);
-    let compiled =
-        (!checker.diagnostics.iter().any(Diagnostic::is_error)).then(|| compilation.page(page))?;
+    let compiled = (!checker.diagnostics.iter().any(Diagnostic::is_error))
+        .then(|| compilation.compile_page(page))?;
     let claims = compiled
         .scripts
         .proofs
@@ -137,7 +138,7 @@ impl Subject<'_> {
             &self.text[mutant.span.end as usize..],
         );
         let mut errors = Vec::new();
-        let parsed = parse_law(
+        let parsed = Parsed::of_trait(
             &format!("{before}{}{after}", mutant.to),
             mutant.span.file,
             &mut errors,

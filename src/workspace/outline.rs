@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key};
-use super::compilation::{Compilation, CompiledPage};
+use super::{CompiledPage, Workspace};
 use crate::check::{Checked, Script};
 use crate::diagnostic::{FileId, Span};
 use crate::fingerprint::Fingerprint;
@@ -55,17 +55,17 @@ impl ScriptOutline {
 impl Outline {
     /// The cached outline if it still holds, or else that of the page as it is `compiled` now.
     pub fn of<'c>(
-        compilation: &Compilation,
+        workspace: &Workspace,
         page: &Page,
         cache: &Cache,
         compiled: impl FnOnce() -> &'c CompiledPage,
     ) -> Self {
-        let key = key(compilation, page);
+        let key = key(workspace, page);
         let holds = |outline: &Self| {
             outline
                 .consulted
                 .iter()
-                .all(|(file, text)| text_of(compilation, *file) == *text)
+                .all(|(file, text)| workspace.text_fingerprint(*file) == *text)
         };
         if let Some(outline) = cache.get(key).filter(holds) {
             return outline;
@@ -87,7 +87,7 @@ impl Outline {
             references: references.clone(),
             consulted: consulted
                 .iter()
-                .map(|file| (*file, text_of(compilation, *file)))
+                .map(|file| (*file, workspace.text_fingerprint(*file)))
                 .collect(),
         };
         // Only checking gives a page's diagnostics and its live program.
@@ -98,19 +98,13 @@ impl Outline {
     }
 }
 
-fn text_of(compilation: &Compilation, file: FileId) -> Fingerprint {
-    Fingerprint::of(&compilation.project.sources.get(file).text)
-}
-
-fn key(compilation: &Compilation, page: &Page) -> Key {
-    let law = page.law.map(|law| compilation.project.laws[law].file);
-    let pages = [page]
+fn key(workspace: &Workspace, page: &Page) -> Key {
+    let law = page.law.map(|law| workspace.project.laws[law].file);
+    let live_pages = workspace.live_pages_of(page).into_iter();
+    let texts: Vec<_> = [page.file, law]
         .into_iter()
-        .chain(compilation.live_pages_of(page))
-        .map(|page| page.file);
-    let texts: Vec<_> = pages
-        .chain([law])
-        .map(|file| file.map(|file| (file, text_of(compilation, file))))
+        .chain(live_pages.map(|live| live.file))
+        .map(|file| file.map(|file| (file, workspace.text_fingerprint(file))))
         .collect();
-    Key::of(&(compilation.names, &page.path, texts))
+    Key::of(&(workspace.names, &page.path, texts))
 }

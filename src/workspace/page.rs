@@ -1,0 +1,111 @@
+//! Checks a page's cells against the laws.
+
+use std::collections::BTreeSet;
+
+use super::Workspace;
+use crate::check::{Checked, CheckedPage, Checker, Library, ProofCell, ProofCode, Reported};
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::ir::LiveProgram;
+use crate::project::{Cell, CellKind, Page, PageKind};
+use crate::syntax::ast::Module;
+use crate::syntax::{parse_module, parse_proof_cell, parse_quote};
+
+pub struct CompiledPage {
+    pub scripts: CheckedPage,
+    pub live: Option<Checked<LiveProgram>>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub references: Vec<(Span, FileId)>,
+    pub consulted: BTreeSet<FileId>,
+}
+
+impl<'p> Workspace<'p> {
+    pub fn compile_page(&self, page: &Page) -> CompiledPage {
+        let mut diagnostics = Vec::new();
+        let mut own_names = Library::default();
+        let programs = declare_programs(page, &mut own_names, &mut diagnostics);
+        let mut live_names = Library::default();
+        for live_page in self.live_pages_of(page) {
+            // A live page reports its own mistakes.
+            declare_programs(live_page, &mut live_names, &mut Vec::new());
+        }
+        let cells: Vec<ProofCell> = page
+            .cells
+            .iter()
+            .filter_map(|cell| proof_cell(cell, &mut diagnostics))
+            .collect();
+
+        let mut checker = Checker::new(vec![&own_names, &live_names, &self.library]);
+        let mut programs = programs.iter();
+        let live = (page.kind == PageKind::Live).then(|| {
+            let program = checker.live_program(programs.next().ok_or(Reported)?)?;
+            diagnostics.is_empty().then_some(program).ok_or(Reported)
+        });
+        for program in programs {
+            checker.module(program, 0);
+        }
+        let law = page
+            .own_law()
+            .map(|law| (self.namespace(law).into(), self.project.laws[law].file));
+        let headings: Vec<Span> = page.proofs.iter().map(|proof| proof.heading).collect();
+        let scripts = checker.proofs(&cells, &headings, law);
+
+        diagnostics.extend(checker.diagnostics);
+        CompiledPage {
+            scripts,
+            live,
+            diagnostics,
+            references: checker.references,
+            consulted: checker.consulted.take(),
+        }
+    }
+
+    /// A law's own live page, and those beside it that have no law and whose names are its own, `_` and more.
+    pub(super) fn live_pages_of(&self, page: &Page) -> Vec<&'p Page> {
+        let pages = &self.project.pages;
+        let (PageKind::Law, Some((stem, _))) = (page.kind, page.path.rsplit_once('.')) else {
+            return Vec::new();
+        };
+        let prefix = format!("{stem}_");
+        let first = pages.raw.partition_point(|other| other.path < prefix);
+        let further = pages.raw[first..]
+            .iter()
+            .take_while(|other| other.path.starts_with(&prefix))
+            .filter(|other| other.kind == PageKind::Live && other.law.is_none());
+        let own = page.live.map(|live| &pages[live]);
+        own.into_iter().chain(further).collect()
+    }
+}
+
+/// Parses a page's `program` cells, and adds them to `library`.
+fn declare_programs(
+    page: &Page,
+    library: &mut Library,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Module> {
+    let modules: Vec<Module> = page
+        .cells
+        .iter()
+        .filter(|cell| cell.kind == CellKind::Program)
+        .map(|cell| parse_module(&cell.code, cell.span, diagnostics))
+        .collect();
+    for module in &modules {
+        library.add(module, diagnostics);
+    }
+    modules
+}
+
+fn proof_cell<'c>(cell: &'c Cell, diagnostics: &mut Vec<Diagnostic>) -> Option<ProofCell<'c>> {
+    let code = match cell.kind {
+        CellKind::Program => return None,
+        CellKind::Proof => {
+            ProofCode::Statements(parse_proof_cell(&cell.code, cell.span, diagnostics))
+        }
+        CellKind::Quote => ProofCode::Quote(parse_quote(&cell.code, cell.span, diagnostics)),
+    };
+    Some(ProofCell {
+        code,
+        text: &cell.code,
+        span: cell.span,
+        proof: cell.proof,
+    })
+}
