@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Range;
 use std::path::Path;
+
+use encoding_rs::UTF_8;
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
@@ -33,7 +34,7 @@ impl Decoded {
 pub fn read(path: &Path, file: FileId) -> Decoded {
     let error = |message: String| Diagnostic::error(Span::new(file, 0..0), message);
     match read_within_limit(path) {
-        Ok(Some(bytes)) => decode(bytes, file),
+        Ok(Some(bytes)) => decode(&bytes, file),
         Ok(None) => Decoded::unreadable(error("this file is over the limit of 4 MiB".into())),
         Err(cause) => Decoded::unreadable(error(format!("cannot read this file: {cause}"))),
     }
@@ -47,32 +48,23 @@ fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
     Ok((bytes.len() as u64 <= SIZE_LIMIT).then_some(bytes))
 }
 
-/// The first thing in a file that is not text: where it stands in the decoded text, and what it is.
-type Flaw = Option<(Range<usize>, String)>;
-
-fn decode(bytes: Vec<u8>, file: FileId) -> Decoded {
-    let (text, flaw) = match bytes.as_slice() {
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => from_utf8(rest.to_vec()),
-        _ => from_utf8(bytes),
-    };
+/// A byte order mark may choose UTF-16. What is malformed is replaced, so that the rest of the file can still be checked.
+fn decode(bytes: &[u8], file: FileId) -> Decoded {
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
     if text.contains('\0') {
-        let message =
-            "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
-        return Decoded::unreadable(
-            Diagnostic::error(Span::new(file, 0..0), message).hint(SAVE_AS_UTF8),
-        );
+        let message = "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
+        let error = Diagnostic::error(Span::new(file, 0..0), message);
+        return Decoded::unreadable(error.hint(SAVE_AS_UTF8));
     }
-    let error = flaw.map(|(range, message)| {
-        let start = with_unix_line_ends(text[..range.start].to_owned()).len();
-        Diagnostic::error(Span::new(file, start..start + range.len()), message).hint(SAVE_AS_UTF8)
+    let text = with_unix_line_ends(text.into_owned());
+    let error = is_malformed.then(|| {
+        let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(text.len());
+        let place = Span::new(file, start..text.ceil_char_boundary(start + 1));
+        let guess = if encoding == UTF_8 { "; the file may be in Latin-1" } else { "" };
+        let message = format!("this character is not valid {}{guess}", encoding.name());
+        Diagnostic::error(place, message).hint(SAVE_AS_UTF8)
     });
-    Decoded {
-        text: with_unix_line_ends(text),
-        error,
-        readable: true,
-    }
+    Decoded { text, error, readable: true }
 }
 
 fn with_unix_line_ends(text: String) -> String {
@@ -83,63 +75,12 @@ fn with_unix_line_ends(text: String) -> String {
     }
 }
 
-/// Bytes that are not UTF-8 are read as Latin-1, so that the rest of the file can still be checked.
-fn from_utf8(bytes: Vec<u8>) -> (String, Flaw) {
-    let bytes = match String::from_utf8(bytes) {
-        Ok(text) => return (text, None),
-        Err(error) => error.into_bytes(),
-    };
-    let (mut text, mut flaw) = (String::new(), None);
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for &byte in chunk.invalid() {
-            let start = text.len();
-            text.push(if byte < 0xA0 {
-                char::REPLACEMENT_CHARACTER
-            } else {
-                char::from(byte)
-            });
-            flaw.get_or_insert_with(|| {
-                (
-                    start..text.len(),
-                    format!("the byte 0x{byte:02X} is not UTF-8; the file may be in Latin-1"),
-                )
-            });
-        }
-    }
-    (text, flaw)
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Flaw) {
-    const HALF_A_PAIR: u16 = 0xD800;
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let units = pairs
-        .iter()
-        .copied()
-        .map(unit)
-        .chain(odd_byte.iter().map(|_| HALF_A_PAIR));
-    let (mut text, mut flaw) = (String::new(), None);
-    for character in char::decode_utf16(units) {
-        let start = text.len();
-        text.push(*character.as_ref().unwrap_or(&char::REPLACEMENT_CHARACTER));
-        if character.is_err() {
-            flaw.get_or_insert_with(|| {
-                (
-                    start..text.len(),
-                    "this character is not valid UTF-16".to_owned(),
-                )
-            });
-        }
-    }
-    (text, flaw)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn decoded(bytes: &[u8]) -> Decoded {
-        decode(bytes.to_vec(), FileId(0))
+        decode(bytes, FileId(0))
     }
 
     #[test]
@@ -161,8 +102,8 @@ mod tests {
     #[test]
     fn a_latin1_byte_is_placed_after_line_ends_are_mended() {
         let result = decoded(b"a\r\nb\r\ncaf\xe9 cr\xe8me");
-        assert_eq!(result.text, "a\nb\ncafé crème");
-        assert_eq!(result.error.unwrap().span.unwrap().range(), 7..9);
+        assert_eq!(result.text, "a\nb\ncaf\u{fffd} cr\u{fffd}me");
+        assert_eq!(result.error.unwrap().span.unwrap().range(), 7..10);
     }
 
     #[test]

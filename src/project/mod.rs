@@ -3,8 +3,11 @@
 mod cells;
 mod comment;
 mod config;
+pub mod data;
 mod decode;
 mod fence;
+mod front_matter;
+mod json;
 mod load;
 pub mod markdown;
 mod model;
@@ -13,6 +16,7 @@ pub mod paths;
 mod walk;
 
 pub use config::FILE_NAME as CONFIG_FILE;
+pub use front_matter::FrontMatter;
 pub use load::{Loaded, configure, find_root, load};
 pub use model::*;
 pub use pairing::{Name, Role};

@@ -6,6 +6,7 @@ use index_vec::{Idx, IndexVec, define_index_type};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::FrontMatter;
 use crate::diagnostic::{FileId, Sources, Span};
 
 define_index_type! {
@@ -112,6 +113,7 @@ pub struct Page {
     pub law: Option<LawId>,
     /// On a law's page, its live page.
     pub live: Option<PageId>,
+    pub front_matter: FrontMatter,
     pub proofs: Vec<ProofSection>,
     /// In the order in which they stand.
     pub cells: Vec<Cell>,

@@ -126,6 +126,7 @@ fn page(
     split: Split,
 ) -> Page {
     let Split {
+        front_matter,
         proofs,
         cells,
         incomplete,
@@ -138,6 +139,7 @@ fn page(
         route,
         law,
         live: None,
+        front_matter,
         proofs,
         cells,
         incomplete,

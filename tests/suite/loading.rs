@@ -20,7 +20,7 @@ fn mistakes_in_the_configuration_have_a_place_and_a_remedy() {
         ("{\"title\": 3}", "1:11", "`title` must be a string"),
         (
             "{\"require\": [\"limits\"]}",
-            "1:13",
+            "1:14",
             "did you mean `limit`?",
         ),
         ("{\"require\": \"limit\"}", "1:13", "must be a list"),

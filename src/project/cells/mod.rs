@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd};
 
-use super::{Cell, CellKind, LiveOptions, ProofKind, ProofSection, fence, markdown};
+use super::{Cell, CellKind, FrontMatter, LiveOptions, ProofKind, ProofSection, fence, markdown};
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
 
 const QUOTE_MARK: &str = "{proof}";
 
 #[derive(Debug, Default)]
 pub struct Split {
+    pub front_matter: FrontMatter,
     pub proofs: Vec<ProofSection>,
     pub cells: Vec<Cell>,
     pub diagnostics: Vec<Diagnostic>,
@@ -57,6 +58,10 @@ pub fn split(text: &str, file: FileId, live: bool) -> Split {
                 page.almost_heading(&words, range)
             }
             Event::Code(code) => page.inline(&code, range),
+            Event::Start(Tag::MetadataBlock(_)) => {
+                events.find(|(event, _)| matches!(event, Event::End(_)));
+                page.front_matter(range);
+            }
             Event::Start(Tag::HtmlBlock) => page.html(range),
             Event::Start(Tag::BlockQuote(_)) => page.quote_depth += 1,
             Event::End(TagEnd::BlockQuote(_)) => page.quote_depth -= 1,
@@ -95,6 +100,13 @@ impl Splitter<'_> {
 
     fn first_line(&self, range: &Range<usize>) -> Range<usize> {
         range.start..range.start + self.text[range.clone()].lines().next().map_or(0, str::len)
+    }
+
+    fn front_matter(&mut self, block: Range<usize>) {
+        let start = self.first_line(&block).end + 1;
+        let last_break = self.text[..block.end].trim_end().rfind('\n');
+        let end = last_break.map_or(start, |at| at.max(start));
+        self.found.front_matter = FrontMatter::read(self.text, start..end, self.file);
     }
 
     fn heading(&mut self, level: HeadingLevel, words: &str, range: Range<usize>) {

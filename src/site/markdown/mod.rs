@@ -1,6 +1,5 @@
 //! Reads a page's Markdown: its events, its title, and its headings with their ids.
 
-mod front_matter;
 mod ids;
 pub mod math;
 mod mathml;
@@ -46,7 +45,8 @@ pub fn read<'a>(
     theme_ids: &HashSet<String>,
 ) -> (Events<'a>, Outline) {
     let mut events = parse(page.file.map_or("", |file| &project.sources.get(file).text));
-    let given_title = take_front_matter(&mut events).and_then(|yaml| front_matter::title(&yaml));
+    drop_front_matter(&mut events);
+    let given_title = page.front_matter.title.clone();
     keep_unknown_tags_in_headings_as_text(&mut events);
 
     let mut ids = Ids::new(theme_ids);
@@ -175,21 +175,14 @@ fn between_dollars<'a>(text: &'a str, between: &str, range: Range<usize>) -> Eve
         .collect()
 }
 
-fn take_front_matter(events: &mut Events<'_>) -> Option<String> {
-    let end = events
-        .iter()
-        .position(|(event, _)| matches!(event, Event::End(TagEnd::MetadataBlock(_))))?;
-    let start = events[..end]
-        .iter()
-        .rposition(|(event, _)| matches!(event, Event::Start(_)))?;
-    let text = |(event, _)| {
-        if let Event::Text(text) = event {
-            Some(text.into_string())
-        } else {
-            None
-        }
-    };
-    Some(events.drain(start..=end).filter_map(text).collect())
+fn drop_front_matter(events: &mut Events<'_>) {
+    let mut inside = false;
+    events.retain(|(event, _)| {
+        inside |= matches!(event, Event::Start(Tag::MetadataBlock(_)));
+        let is_kept = !inside;
+        inside &= !matches!(event, Event::End(TagEnd::MetadataBlock(_)));
+        is_kept
+    });
 }
 
 /// A heading is a title, where `table<bob>` means what it says.
