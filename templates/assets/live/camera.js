@@ -1,6 +1,6 @@
-// How a scene's space meets its canvas, and the grid that shows it.
+// How a scene's space meets its canvas, the grid that shows it, and how much of it to show.
 /* global Extent, axisTicks, roundStep, strokeLine, showField */
-/* exported Camera */
+/* exported Camera, Fit, placeFields */
 "use strict";
 
 /** An orthographic view of a square. Unturned, x points right, y up and z at the reader. */
@@ -88,5 +88,76 @@ class Camera {
       strokeLine(pen, [x, y], [x + 22 * right, y + 22 * down]);
       pen.fillText(name, x + 30 * right, y + 30 * down);
     });
+  }
+}
+
+/** A row has strayed if it is this many times farther from the middle of its mark's rows than the median one. */
+const STRAY_DISTANCE = 8;
+/** How many rows are enough to find a median. */
+const MEDIAN_SAMPLE = 200;
+
+/** The fields of a widget that are points of its scene. @param {Widget} widget */
+function placeFields({ fields }) {
+  return [fields.centre, fields.position, fields.from, fields.to].filter((index) => index !== undefined);
+}
+
+/** @param {number[]} values */
+function median(values) {
+  const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** A test of whether a point of a field lies far from most. @param {Readings} readings @param {number} index */
+function strayTest(readings, index) {
+  const { rows } = readings.live.fields[index];
+  const length = Math.min(rows, MEDIAN_SAMPLE);
+  const sample = Array.from({ length }, (_, n) => readings.vector(index, Math.floor((n * rows) / length)));
+  const [x, y, z] = [0, 1, 2].map((axis) => median(sample.map((point) => point[axis])));
+  /** @param {number[]} point */
+  const distance = (point) => Math.hypot(point[0] - x, point[1] - y, point[2] - z);
+  // Where most rows coincide, as at a spout, the others are what there is to see.
+  const reach = STRAY_DISTANCE * median(sample.map(distance)) || Infinity;
+  return (/** @type {number[]} */ point) => distance(point) > reach;
+}
+
+/** Holds all that has been drawn since the run started, but for rows that stray. */
+class Fit {
+  /** Along each axis. @type {Extent[]} */
+  box = [];
+  /** The run's start that the box belongs to. @type {object | null} */
+  start = null;
+  mostStrays = 0;
+
+  /** @param {Widget[]} marks @param {Readings} readings */
+  follow(marks, readings) {
+    const now = [new Extent(), new Extent(), new Extent()];
+    const strays = marks.reduce((sum, mark) => sum + this.enclose(now, mark, readings), 0);
+    if (this.start !== readings.start) this.mostStrays = -1;
+    this.start = readings.start;
+    // A row widened the box on its way out, so the box starts afresh without it.
+    if (strays > this.mostStrays) this.box = now;
+    this.mostStrays = Math.max(this.mostStrays, strays);
+    now.forEach(({ low, high }, axis) => [low, high].forEach((value) => this.box[axis].add(value)));
+  }
+
+  /** Gives how many points it left out. @param {Extent[]} box @param {Widget} mark @param {Readings} readings */
+  enclose(box, mark, readings) {
+    let strays = 0;
+    for (const index of placeFields(mark)) {
+      const isStray = strayTest(readings, index);
+      for (let row = readings.rows(mark) - 1; row >= 0; row--) {
+        const point = readings.vector(index, row);
+        const radius = "radius" in mark.fields ? readings.get(mark.fields.radius, row) : 0;
+        if (isStray(point)) {
+          strays++;
+          continue;
+        }
+        point.forEach((value, axis) => {
+          box[axis].add(value - radius);
+          box[axis].add(value + radius);
+        });
+      }
+    }
+    return strays;
   }
 }

@@ -1,6 +1,6 @@
-// Values, sliders, choices and toggles.
+// Values, sliders, choices and toggles, and their keys.
 /* global make, setText, showField */
-/* exported valueView, sliderView, choiceView, toggleView */
+/* exported valueView, sliderView, choiceView, toggleView, listenForKeys */
 "use strict";
 
 /** @param {Widget[]} widgets @param {Host} host @returns {View} */
@@ -28,7 +28,9 @@ function controlView({ kind, text: { label = "", key }, fields: { quantity } }, 
   const { read, show, moves, readout = "" } = behaviour;
   /** @param {number} value */
   function set(value) {
-    host.run?.set(quantity, [value]);
+    if (!host.run) return;
+    host.run.set(quantity, [value]);
+    host.run.awaitsStep = true;
     host.wake();
   }
   input.oninput = input.onchange = () => set(read());
@@ -111,5 +113,42 @@ function toggleView([widget], host) {
     read: () => Number(input.checked),
     moves: [(value) => Number(!value)],
     show: (value) => (input.checked = value !== 0),
+  });
+}
+
+const TEXT_FIELDS = "input:not([type=range], [type=checkbox]), textarea, [contenteditable], dialog[open] *";
+/** In CSS pixels. A sliver of the stage must not take the keys that scroll the page. */
+const LEAST_IN_VIEW = 100;
+
+/** What cannot be worked without `key`. @param {string} key */
+function keyOwners(key) {
+  if (key.startsWith("Arrow")) return "input, select, [tabindex]:not(.live)";
+  if (key === " ") return "button, summary, [type=checkbox]";
+  return key === "Enter" ? "a, button, summary" : "select:not(.live *)";
+}
+
+/** The key as it would be with Caps Lock off. @param {KeyboardEvent} event */
+function unlockedKey(event) {
+  const { key, shiftKey } = event;
+  if (key.length > 1 || !event.getModifierState("CapsLock")) return key;
+  return shiftKey ? key.toUpperCase() : key.toLowerCase();
+}
+
+/** Keys work with no click first, but are never taken from a field. @param {HTMLElement} stage @param {Host} host */
+function listenForKeys(stage, host) {
+  document.addEventListener("keydown", (event) => {
+    if (!host.run || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    const target = event.target instanceof Element ? event.target : document.body;
+    const { top, bottom } = stage.getBoundingClientRect();
+    const inView = top < innerHeight - LEAST_IN_VIEW && bottom > LEAST_IN_VIEW;
+    const key = unlockedKey(event);
+    if (!(inView || stage.contains(target)) || target.matches(`${TEXT_FIELDS}, ${keyOwners(key)}`)) return;
+    // Letter case matters only to a page that binds both.
+    const exact = host.keys.filter((binding) => binding.key === key);
+    const folded = host.keys.filter((binding) => binding.key.toLowerCase() === key.toLowerCase());
+    for (const { press } of exact.length ? exact : folded) {
+      event.preventDefault();
+      press(event.repeat);
+    }
   });
 }

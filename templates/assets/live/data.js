@@ -1,5 +1,5 @@
 // The values of a run, read back or recorded.
-/* exported Readings, recordedReadings, fieldBits */
+/* exported Readings, recordedReadings, fieldBits, initialValue */
 "use strict";
 
 /** The same words seen as each kind of scalar. @param {Uint32Array} words */
@@ -12,6 +12,16 @@ function fieldBits(field, value) {
   const word = new Uint32Array(1);
   scalarViews(word)[field.scalar][0] = field.scalar === "float" ? value : Math.round(value);
   return word[0];
+}
+
+/** A singleton's field as the program declares it. @param {Live} live @param {Field} field */
+function initialValue(live, { at, width, scalar }) {
+  const words = Uint32Array.from({ length: width }, (_, component) => {
+    const place = at + component;
+    const fill = live.initial.find((fill) => place >= fill.at && place < fill.at + fill.repeat * fill.words.length);
+    return fill ? fill.words[(place - fill.at) % fill.words.length] : 0;
+  });
+  return [...scalarViews(words)[scalar]];
 }
 
 /** Every field's latest value, and a ring of the last steps' frames. Neither ever grows. */
@@ -31,6 +41,8 @@ class Readings {
     this.frameViews = scalarViews(this.frames);
     /** How many frames have been added since the start. */
     this.frameCount = 0;
+    /** Another object after each start of the run. */
+    this.start = {};
   }
 
   get step() {

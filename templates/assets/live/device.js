@@ -38,7 +38,10 @@ class Executor {
     const device = await adapter?.requestDevice().catch(() => null);
     if (!device) throw new Error("This browser has WebGPU, but offers no GPU adapter.");
     device.lost.then(() => onLost(new Error("The GPU device was lost.")));
-    device.onuncapturederror = ({ error }) => onLost(new Error("The GPU reported an error.", { cause: error }));
+    // Safari has ignored an assignment to `onuncapturederror`.
+    device.addEventListener("uncapturederror", ({ error }) => {
+      onLost(new Error("The GPU reported an error.", { cause: error }));
+    });
     const executor = new Executor(live, device);
     await executor.compile();
     return executor;
@@ -164,6 +167,10 @@ class Executor {
       this.readings.addFrames(words.subarray(framesAt, framesAt + finished * frameWords));
     }
     staging.unmap();
+    // A routine that loops over its steps writes their count last. That is its mark of completion.
+    const { dispatches, repeats } = plan[routine];
+    const dropped = steps > 0 && dispatches.length > 0 && !repeats && !finished && !cut && !fault;
+    if (dropped) throw new Error("The GPU dropped some of the program's work without running it.");
     return { finished, cut, fault };
   }
 

@@ -1,98 +1,180 @@
-// The mouse, touch and keyboard on a scene: pointing, and turning the view.
+// What a reader can do to a scene, by any means: point into it, and turn the view.
 /* global make, makeButton */
-/* exported addPointers, addTurning */
+/* exported addSceneTools */
 "use strict";
 
 /** Each arrow key's direction on the canvas. @type {Record<string, number[] | undefined>} */
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const RADIANS_PER_PIXEL = 0.01;
 
-/**
- * Lets a scene's `pointer` widgets set their fields. Each gets a button in `tools` that does so from the keyboard.
- * @param {Widget[]} widgets
- * @param {HTMLCanvasElement} canvas
- * @param {HTMLElement} tools
- * @param {Camera} camera
- * @param {Host} host
- * @returns {(pen: Pen) => void} Draws where the keyboard is pointing.
- */
-function addPointers(widgets, canvas, tools, camera, host) {
-  let pressed = false;
+/** Sets the fields of a scene's `pointer` widgets. */
+class Pointer {
+  pressed = false;
+  present = false;
+
+  /** @param {Widget[]} widgets @param {Camera} camera @param {Host} host */
+  constructor(widgets, camera, host) {
+    this.widgets = widgets;
+    this.camera = camera;
+    this.host = host;
+    this.buttons = widgets.map((widget) => this.keyboardButton(widget));
+  }
+
+  get pixel() {
+    const { position } = this.widgets[0].fields;
+    return this.camera.project([0, 1, 2].map((axis) => this.host.run?.setting(position, axis) ?? 0));
+  }
+
   /** @param {number[]} pixel */
-  function point(pixel) {
-    for (const { fields } of widgets) host.run?.set(fields.position, camera.unproject(pixel));
-    host.wake();
+  point(pixel) {
+    this.present = true;
+    for (const { fields } of this.widgets) this.host.run?.set(fields.position, this.camera.unproject(pixel));
+    this.host.wake();
   }
-  /** @param {boolean} down */
-  function press(down) {
-    if (down === pressed) return;
-    pressed = down;
-    for (const { fields } of widgets.filter(({ fields }) => "pressed" in fields)) {
-      if (down) host.run?.set(fields.pressed, [1]);
-      else host.run?.releases.add(fields.pressed);
-    }
-    host.wake();
-  }
-  /** @param {PointerEvent} event */
-  function follow(event) {
-    if ((event.shiftKey && canvas.dataset.turns) || !event.isPrimary) return;
-    point([event.offsetX, event.offsetY]);
-    if (event.type === "pointerdown" && event.button === 0) press(true);
-  }
-  canvas.addEventListener("pointerdown", follow);
-  canvas.addEventListener("pointermove", follow);
-  for (const type of ["pointerup", "pointercancel"]) canvas.addEventListener(type, () => press(false));
-  canvas.classList.add("live-pointed");
 
-  const cursor = () => camera.project([0, 1, 2].map((n) => host.run?.setting(widgets[0].fields.position, n) ?? 0));
-  const buttons = widgets.map(({ text: { label }, fields }) => {
+  /** @param {boolean} down */
+  press(down) {
+    if (down === this.pressed) return;
+    this.pressed = down;
+    for (const { fields } of this.widgets.filter(({ fields }) => "pressed" in fields)) {
+      if (down) this.host.run?.set(fields.pressed, [1]);
+      else this.host.run?.releases.set(fields.pressed, [0]);
+    }
+    this.host.wake();
+  }
+
+  /** Gives the program its own defaults back. */
+  leave() {
+    this.press(false);
+    if (this.present) for (const { fields } of this.widgets) this.host.run?.release(fields.position);
+    this.present = false;
+    this.host.wake();
+  }
+
+  /** @param {Widget} widget */
+  keyboardButton({ text: { label }, fields }) {
     const hint = `arrow keys move${"pressed" in fields ? ", Space presses" : ""}`;
     const button = make("button", { type: "button", "data-label": label ?? "" }, `✛ ${label ?? "pointer"}`);
     button.append(make("span", { class: "live-hint" }, `: ${hint}`));
     button.onkeydown = (event) => {
       const arrow = ARROW_KEYS[event.key];
-      const { size } = camera;
-      if (arrow) point(arrow.map((way, n) => Math.max(0, Math.min(size, cursor()[n] + (way * size) / 40))));
-      else if (event.key === " ") press(true);
+      if (arrow) this.nudge(arrow);
+      else if (event.key === " ") this.press(true);
       else return;
       event.preventDefault();
     };
-    button.onkeyup = (event) => event.key === " " && press(false);
-    button.onfocus = host.wake;
-    button.onblur = () => {
-      press(false);
-      host.wake();
-    };
-    return tools.appendChild(button);
-  });
+    button.onkeyup = (event) => event.key === " " && this.press(false);
+    button.onfocus = this.host.wake;
+    button.onblur = () => this.leave();
+    return button;
+  }
 
-  return (pen) => {
-    for (const button of buttons) button.disabled = !host.run;
-    const [x, y] = cursor();
-    if (buttons.some((button) => button.matches(":focus"))) pen.strokeRect(x - 6, y - 6, 12, 12);
-  };
+  /** @param {number[]} direction */
+  nudge(direction) {
+    const { size } = this.camera;
+    this.point(direction.map((way, axis) => Math.max(0, Math.min(size, this.pixel[axis] + (way * size) / 40))));
+  }
+
+  /** Shows where the keyboard is pointing. @param {Pen} pen */
+  draw(pen) {
+    for (const button of this.buttons) button.disabled = !this.host.run;
+    const [x, y] = this.pixel;
+    if (this.buttons.some((button) => button.matches(":focus"))) pen.strokeRect(x - 6, y - 6, 12, 12);
+  }
+}
+
+/** How long a finger rests before it points, in milliseconds, and how far it may slip meanwhile, in CSS pixels. */
+const HOLD_TIME = 250;
+const SLIP = 8;
+
+/**
+ * A mouse points wherever it is, and turns by dragging, with Shift if there is a pointer too. A finger points by a tap
+ * or a hold. Its swipe up or down is left to the browser, and one sideways turns, or points where nothing turns.
+ * @param {HTMLCanvasElement} canvas @param {Pointer | null} pointer @param {((by: number[]) => void) | null} turn
+ * @param {Host} host
+ */
+function listenForGestures(canvas, pointer, turn, host) {
+  /** What the button or finger that is down does. @type {"undecided" | "point" | "turn" | null} */
+  let gesture = null;
+  let last = [0, 0];
+  let holdTimer = 0;
+
+  function beginPointing() {
+    gesture = "point";
+    pointer?.point(last);
+    pointer?.press(true);
+  }
+
+  canvas.addEventListener("pointerdown", (event) => {
+    if (!event.isPrimary || event.button !== 0) return;
+    canvas.setPointerCapture(event.pointerId);
+    last = [event.offsetX, event.offsetY];
+    if (!pointer || !host.run || (turn && event.shiftKey)) gesture = "turn";
+    else if (event.pointerType !== "touch") beginPointing();
+    else {
+      gesture = "undecided";
+      clearTimeout(holdTimer);
+      holdTimer = setTimeout(() => gesture === "undecided" && beginPointing(), HOLD_TIME);
+    }
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!event.isPrimary) return;
+    const pixel = [event.offsetX, event.offsetY];
+    const by = pixel.map((value, axis) => value - last[axis]);
+    if (gesture === "undecided") {
+      if (Math.hypot(...by) < SLIP) return;
+      if (turn || Math.abs(by[1]) > Math.abs(by[0])) gesture = "turn";
+      else beginPointing();
+    }
+    last = pixel;
+    if (gesture === "turn") turn?.(by);
+    else if (!(turn && event.shiftKey)) pointer?.point(pixel);
+  });
+  canvas.addEventListener("pointerup", (event) => {
+    if (!event.isPrimary) return;
+    if (gesture === "undecided") beginPointing();
+    gesture = null;
+    pointer?.press(false);
+  });
+  // A finger leaves when it lifts, and when the browser takes it to scroll.
+  canvas.addEventListener("pointerleave", (event) => {
+    if (!event.isPrimary) return;
+    gesture = null;
+    pointer?.leave();
+  });
+  // While a finger points, the page neither scrolls nor offers a menu.
+  for (const type of ["touchmove", "contextmenu"]) {
+    canvas.addEventListener(type, (event) => gesture === "point" && event.preventDefault(), { passive: false });
+  }
+}
+
+/** How to turn and point, for the reader's kind of device. @param {{ solid: boolean, pointed: boolean }} scene */
+function gestureHint({ solid, pointed }) {
+  if (!matchMedia("(pointer: coarse)").matches) return solid ? `${pointed ? "Shift-drag" : "Drag"} to turn` : "";
+  if (!solid) return pointed ? "Touch and hold to point" : "";
+  return `Swipe sideways to turn${pointed ? ", hold to point" : ""}`;
 }
 
 /**
- * Dragging turns the view (with Shift, if the scene has a pointer), and so do four buttons.
- * @param {HTMLCanvasElement} canvas @param {HTMLElement} tools @param {Camera} camera @param {Host} host
+ * Makes a scene answer to the mouse and to touch, and puts in `tools` the buttons that do the same from the keyboard.
+ * @param {{ canvas: HTMLCanvasElement, tools: HTMLElement, camera: Camera, solid: boolean }} scene
+ * @param {Widget[]} pointers @param {Host} host
  */
-function addTurning(canvas, tools, camera, host) {
-  const pointed = canvas.classList.contains("live-pointed");
-  /** @param {number[]} by @param {number} radians */
-  function turn([right, down], radians) {
+function addSceneTools({ canvas, tools, camera, solid }, pointers, host) {
+  const pointer = pointers.length ? new Pointer(pointers, camera, host) : null;
+  /** @param {number[]} by */
+  function turn([right, down], radians = RADIANS_PER_PIXEL) {
     camera.turn(right * radians, down * radians);
     host.wake();
   }
-  let last = [0, 0];
-  canvas.dataset.turns = "true";
-  canvas.addEventListener("pointerdown", (event) => (last = [event.clientX, event.clientY]));
-  canvas.addEventListener("pointermove", ({ clientX, clientY, buttons, shiftKey, isPrimary }) => {
-    if (!isPrimary) return;
-    if (buttons && (shiftKey || !pointed || !host.run)) turn([clientX - last[0], clientY - last[1]], 0.01);
-    last = [clientX, clientY];
-  });
-  const buttons = Object.entries(ARROW_KEYS).map(([key, by = []], n) =>
+  const turnButtons = Object.entries(solid ? ARROW_KEYS : {}).map(([key, by = []], n) =>
     makeButton("←→↑↓"[n], () => turn(by, Math.PI / 12), `Turn the view ${key.replace("Arrow", "")}`),
   );
-  tools.append(make("span", { class: "live-turn" }, pointed ? "Shift-drag to turn" : "Drag to turn", ...buttons));
+  const hint = gestureHint({ solid, pointed: pointer !== null });
+  tools.append(...(pointer?.buttons ?? []));
+  if (hint) tools.append(make("span", { class: "live-turn" }, hint, ...turnButtons));
+  if (solid) canvas.dataset.turns = "true";
+  canvas.classList.toggle("live-pointed", pointer !== null);
+  if (pointer || solid) listenForGestures(canvas, pointer, solid ? turn : null, host);
+  return pointer;
 }

@@ -1,5 +1,5 @@
 // Decides what to submit and when: pacing, pause, reset, restart and the reader's settings.
-/* global fieldBits */
+/* global fieldBits, initialValue */
 /* exported Run */
 "use strict";
 
@@ -9,17 +9,21 @@ const MOST_LATENESS = 0.25;
 const SUBMISSION_TIME = 30;
 
 class Run {
-  /** @param {Executor} executor @param {boolean} playing */
-  constructor(executor, playing) {
+  /**
+   * @param {Executor} executor @param {boolean} playing
+   * @param {Map<number, { word: number, value: number }>} settings What the reader has set, by the word of the state.
+   */
+  constructor(executor, playing, settings) {
     this.executor = executor;
     this.live = executor.live;
     this.readings = executor.readings;
     this.playing = playing;
-    /** What the reader has set, by the word of the state. @type {Map<number, { word: number, value: number }>} */
-    this.settings = new Map();
-    /** Fields to clear once a step has seen them set. @type {Set<number>} */
-    this.releases = new Set();
+    this.settings = settings;
+    /** What to set fields to, once a step has seen them as they are. @type {Map<number, number[]>} */
+    this.releases = new Map();
     this.settingsChanged = false;
+    /** Whether a control has moved since the last step began, so that what is drawn may not follow it yet. */
+    this.awaitsStep = false;
     this.mustStart = true;
     /** Whether the device stopped part of the way through a step. */
     this.midStep = false;
@@ -70,6 +74,11 @@ class Run {
     this.settingsChanged = true;
   }
 
+  /** Puts a field back to its default, once a step has seen it as it is. @param {number} index */
+  release(index) {
+    this.releases.set(index, initialValue(this.live, this.live.fields[index]));
+  }
+
   /** A control's value, which may be newer than the last read-back. @param {number} index */
   setting(index, component = 0) {
     const { at, width } = this.live.fields[index];
@@ -104,6 +113,7 @@ class Run {
   async start() {
     this.fault = null;
     this.midStep = false;
+    this.awaitsStep = false;
     this.executor.clear();
     this.writeSettings();
     let done = this.live.plan.start.dispatches.length === 0;
@@ -115,12 +125,14 @@ class Run {
     }
     await this.step(0);
     this.readings.frameCount = 0;
+    this.readings.start = {};
   }
 
   /** @param {number} steps */
   async step(steps) {
     const releases = this.midStep ? [] : [...this.releases];
     if (this.settingsChanged && !this.midStep) this.writeSettings();
+    if (steps && !this.midStep) this.awaitsStep = false;
     this.owed = Math.max(0, this.owed - steps);
     const began = performance.now();
     const { finished, cut, fault } = await this.executor.submit("step", steps);
@@ -137,7 +149,7 @@ class Run {
     const failures = this.readings.failures();
     if (failures.length >= this.failures.length) this.failures = failures;
     if (finished || !this.playing) {
-      for (const index of releases) if (this.releases.has(index)) this.set(index, [0]);
+      for (const [index, value] of releases) if (this.releases.get(index) === value) this.set(index, value);
     }
   }
 

@@ -1,27 +1,7 @@
 // Scenes, and pictures of lattices.
-/* global make, addLegend, beginCanvas, Extent, Camera, drawMark, rowColour, addPointers, addTurning */
+/* global make, addLegend, beginCanvas, Camera, Fit, placeFields, drawMark, rowColour, addSceneTools */
 /* exported sceneView, pictureView */
 "use strict";
-
-/** @param {Widget} widget */
-function placeFields({ fields }) {
-  return [fields.centre, fields.position, fields.from, fields.to].filter((index) => index !== undefined);
-}
-
-/** Widens each axis to hold the marks. @param {Extent[]} box @param {Widget[]} marks @param {Readings} readings */
-function encloseMarks(box, marks, readings) {
-  for (const mark of marks) {
-    for (let row = readings.rows(mark) - 1; row >= 0; row--) {
-      const radius = "radius" in mark.fields ? readings.get(mark.fields.radius, row) : 0;
-      for (const index of placeFields(mark)) {
-        readings.vector(index, row).forEach((value, axis) => {
-          box[axis].add(value - radius);
-          box[axis].add(value + radius);
-        });
-      }
-    }
-  }
-}
 
 /** @param {Widget[]} widgets All that name one scene. @param {Host} host @returns {View} */
 function sceneView(widgets, host) {
@@ -37,23 +17,16 @@ function sceneView(widgets, host) {
   if (label && label !== frame?.text.panel) element.prepend(make("figcaption", {}, label));
   const swatches = marks.map((mark, n) => addLegend(legend, mark, n));
   const camera = new Camera();
-  const drawCursor = pointers.length ? addPointers(pointers, canvas, legend, camera, host) : null;
-  if (solid) {
-    camera.turn(-Math.PI / 6, Math.PI / 12);
-    addTurning(canvas, legend, camera, host);
-  }
-  canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
+  if (solid) camera.turn(-Math.PI / 6, Math.PI / 12);
+  const pointer = addSceneTools({ canvas, tools: legend, camera, solid }, pointers, host);
 
-  /** All that has been drawn since the run started, for a scene that gives no centre or no width. @type {Extent[]} */
-  let box = [];
-  let lastStep = Infinity;
+  const fit = new Fit();
   /** @param {Readings} readings */
   function aim(readings) {
     const { centre, width } = frame?.fields ?? {};
     const side = width === undefined ? 0 : readings.get(width);
-    if (readings.step < lastStep) box = [new Extent(), new Extent(), new Extent()];
-    lastStep = readings.step;
-    if (centre === undefined || !(side > 0)) encloseMarks(box, marks, readings);
+    if (centre === undefined || !(side > 0)) fit.follow(marks, readings);
+    const { box } = fit;
     camera.centre = centre === undefined ? box.map(({ low, high }) => (low + high) / 2 || 0) : readings.vector(centre);
     const reach = box.map(({ low, high }, axis) => Math.max(0, high - camera.centre[axis], camera.centre[axis] - low));
     camera.width = side > 0 ? side : 2.4 * (solid ? Math.hypot(...reach) : Math.max(...reach)) || 1;
@@ -71,7 +44,7 @@ function sceneView(widgets, host) {
       if ("colour" in mark.fields) swatches[n].style.color = rowColour(readings, mark.fields.colour);
     });
     Object.assign(pen, { strokeStyle: theme.text, lineWidth: 2 });
-    drawCursor?.(pen);
+    pointer?.draw(pen);
   }
 
   return { group: "scenes", element, draw };
@@ -91,6 +64,7 @@ function pictureView([{ text: { label }, fields: { colour }, size }]) {
       for (let row = 0; row < width * height; row++) {
         const at = 4 * ((height - 1 - Math.floor(row / width)) * width + (row % width));
         for (let part = 0; part < 4; part++) image.data[at + part] = 255 * readings.get(colour, row, part);
+        if (readings.live.fields[colour].width < 4) image.data[at + 3] = 255;
       }
       canvas.getContext("2d")?.putImageData(image, 0, 0);
     },

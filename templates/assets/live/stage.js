@@ -1,9 +1,17 @@
 // The stage: its strip and buttons, and the loop that runs and draws everything else.
-/* global make, makeButton, setText, readTheme, recordedReadings, Executor, Run, layOutPanels */
+/* global make, makeButton, setText, readTheme, recordedReadings, Executor, Run, layOutPanels, listenForKeys */
 "use strict";
 
 /** @param {number} count */
 const showCount = (count) => count.toLocaleString("en");
+
+/** The kinds of widget that set a field. */
+const SETTERS = ["slider", "choice", "toggle", "pointer"];
+
+/** @param {ReturnType<Readings["failures"]>} failures */
+function describeFailures(failures) {
+  return failures.map(({ name, step }) => `The check “${name}” failed at step ${showCount(step)}.`);
+}
 
 /** @implements {Host} */
 class Stage {
@@ -11,8 +19,15 @@ class Stage {
   run = null;
   /** The build's run, once it has taken the live one's place. @type {Readings | null} */
   recorded = null;
+  /** What had gone wrong in a run whose device is gone. @type {string[]} */
+  earlierProblems = [];
   /** @type {Host["keys"]} */
   keys = [];
+  /** Takes the errors of the present device. One that was given up has no say. @type {((error: Error) => unknown) | null} */
+  fail = null;
+  /** Both outlast a device. @type {Run["settings"]} */
+  settings = new Map();
+  playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   inFlight = false;
   frameRequested = false;
   mustDraw = true;
@@ -36,17 +51,17 @@ class Stage {
     this.buttons = [
       button("Pause", (run) => run.play(!run.playing)),
       button("Step", (run) => run.stepOnce()),
-      button("Reset", (run) => run.reset()),
+      button("Reset", (run) => this.reset(run)),
     ];
     this.notice = make("p", { class: "live-notice", role: "alert", hidden: "" });
     this.strip = make("p", { class: "live-strip", role: "status" });
     this.counter = make("span", { class: "live-counter" });
     element.append(this.notice, this.strip, make("div", { class: "live-bar" }, ...this.buttons, this.counter));
     this.views = layOutPanels(element, this.live.widgets, this);
-    if (this.views.some(({ group }) => group === "controls")) {
+    if (this.live.widgets.some(({ kind }) => SETTERS.includes(kind))) {
       const defaults = button("Defaults", (run) => {
         run.settings.clear();
-        run.reset();
+        this.reset(run);
       });
       this.counter.before(defaults);
       this.buttons.push(defaults);
@@ -72,41 +87,56 @@ class Stage {
       this.lastFrame = null;
       this.wake();
     });
-    this.element.addEventListener("keydown", (event) => this.pressKey(event));
+    listenForKeys(this.element, this);
+    // A page that is kept for the Back button may lose its device meanwhile, and should not hold on to it.
+    addEventListener("pagehide", () => this.close());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.open());
   }
 
-  /** @param {KeyboardEvent} event */
-  pressKey(event) {
-    const { key, target } = event;
-    if (!this.run || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    // A focused control keeps the keys that it cannot be worked without.
-    const owners = key.startsWith("Arrow") ? "[type=range], select" : key === " " ? "button, [type=checkbox]" : null;
-    if (owners && target instanceof Element && target.matches(owners)) return;
-    for (const { press } of this.keys.filter((binding) => binding.key === key)) {
-      event.preventDefault();
-      press(event.repeat);
-    }
+  /** @param {Run} run */
+  reset(run) {
+    this.earlierProblems = [];
+    run.reset();
   }
 
+  /** Starts a run on a device of its own, with the controls as the reader left them. */
   async open() {
-    const executor = await Executor.open(this.live, this.fallBack);
-    const run = new Run(executor, !matchMedia("(prefers-reduced-motion: reduce)").matches);
-    await run.advance();
-    if (!this.recorded) this.run = run;
+    /** @param {Error} error */
+    const fail = (error) => this.fail === fail && this.fallBack(error);
+    this.fail = fail;
+    this.recorded = null;
+    this.notice.hidden = true;
+    this.showStatus(null);
+    try {
+      const executor = await Executor.open(this.live, fail);
+      const run = new Run(executor, this.playing, this.settings);
+      await run.advance();
+      if (this.fail === fail) this.run = run;
+      else executor.device.destroy();
+    } catch (error) {
+      fail(/** @type {Error} */ (error));
+    }
     this.wake();
+  }
+
+  /** Gives up the device. What the run has found stays found. */
+  close() {
+    this.fail = null;
+    this.earlierProblems = this.problems();
+    this.playing = this.run?.playing ?? this.playing;
+    this.run?.executor.device.destroy();
+    this.run = null;
   }
 
   /** Shows the build's run from now on, and says why. @param {Error} error */
-  fallBack = (error) => {
-    if (this.recorded) return;
+  fallBack(error) {
     console.warn(error.message, /** @type {Error | undefined} */ (error.cause)?.message ?? "");
+    this.close();
     this.recorded = recordedReadings(this.live);
-    this.run?.executor.device.destroy();
-    this.run = null;
     this.notice.hidden = false;
     this.notice.textContent = `${error.message} Shown instead is the run recorded when the site was built.`;
     this.wake();
-  };
+  }
 
   wake = () => {
     this.mustDraw = true;
@@ -130,7 +160,7 @@ class Stage {
     this.lastFrame = ticking ? now : null;
     if (run?.due && !this.inFlight && !document.hidden) {
       this.inFlight = true;
-      run.advance().catch(this.fallBack).finally(() => {
+      run.advance().catch(this.fail).finally(() => {
         this.inFlight = false;
         this.wake();
       });
@@ -142,19 +172,34 @@ class Stage {
     this.showStatus(readings);
   }
 
+  /** Each failure and fault, as a sentence. */
+  problems() {
+    const { run, recorded } = this;
+    const fault = run?.fault ? [`Stopped by a fault: ${run.fault}.`] : [];
+    const failures = describeFailures(recorded?.failures() ?? run?.failures ?? []);
+    return [...new Set([...this.earlierProblems, ...fault, ...failures])];
+  }
+
+  /** The strip's tone and words while nothing has gone wrong. @param {Readings | null} readings */
+  goodNews(readings) {
+    const { run, recorded } = this;
+    if (!readings) return ["none", "Starting on your GPU…"];
+    if (run?.awaitsStep && !run.playing) return ["none", "The change waits for the next step."];
+    const { length } = this.live.checks;
+    if (!length) return ["none", "This program has no checks."];
+    const all = ["The check", "Both checks"][length - 1] ?? `All ${length} checks`;
+    const hold = recorded ? "held in the recorded run" : length === 1 ? "holds" : "hold";
+    return ["good", `${all} ${hold}.`];
+  }
+
   /** @param {Readings | null} readings */
   showStatus(readings) {
     const { run, recorded } = this;
     const { dataset } = this.element;
-    const failures = recorded?.failures() ?? run?.failures ?? [];
-    const problems = failures.map(({ name, step }) => `The check “${name}” failed at step ${showCount(step)}.`);
-    if (run?.fault) problems.unshift(`Stopped by a fault: ${run.fault}.`);
-    const { length } = this.live.checks;
-    const all = ["The check", "Both checks"][length - 1] ?? `All ${length} checks`;
-    const hold = recorded ? "held in the recorded run" : length === 1 ? "holds" : "hold";
-    const holding = length ? `${all} ${hold}.` : "This program has no checks.";
-    setText(this.strip, readings ? problems.join(" ") || holding : "Starting on your GPU…");
-    this.strip.dataset.verdict = problems.length ? "bad" : readings && length ? "good" : "none";
+    const problems = this.problems();
+    const [verdict, words] = problems.length ? ["bad", problems.join(" ")] : this.goodNews(readings);
+    setText(this.strip, words);
+    this.strip.dataset.verdict = verdict;
 
     // A paused stage's values are final, so it is paused only once the last steps have come back.
     const moving = (run?.playing && !run.fault && !document.hidden) || (this.inFlight && dataset.live === "running");
@@ -168,6 +213,5 @@ class Stage {
 }
 
 for (const element of document.querySelectorAll("[data-live]")) {
-  const stage = new Stage(/** @type {HTMLElement} */ (element));
-  stage.open().catch(stage.fallBack);
+  new Stage(/** @type {HTMLElement} */ (element)).open();
 }
