@@ -2,6 +2,7 @@
 
 mod errors;
 mod guard;
+mod script;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -62,7 +63,6 @@ impl<'a> Theme<'a> {
         self.ids = templates
             .values()
             .flat_map(|text| raw_html::ids(text))
-            .map(str::to_owned)
             .collect();
         guard::register(&mut self.tera);
         self.tera.add_raw_templates(templates)
@@ -80,7 +80,10 @@ pub fn assets(project: &Project) -> Files {
     let has_live = project.pages.iter().any(|page| page.kind == PageKind::Live);
     let mut assets: BTreeMap<String, Body> = built_in_files(&BUILT_IN)
         .filter(|(name, _)| name.starts_with("assets/"))
-        .map(|(name, file)| (name, Body::Bytes(file.contents().to_vec())))
+        .map(|(name, file)| {
+            let body = published(&name, file);
+            (name, body)
+        })
         .collect();
     for file in &project.theme {
         if let ThemeContent::Asset(path) = &file.content {
@@ -91,6 +94,13 @@ pub fn assets(project: &Project) -> Files {
         .into_iter()
         .filter(|(name, _)| has_live || !name.starts_with("assets/live/"))
         .collect()
+}
+
+fn published(name: &str, file: &File<'_>) -> Body {
+    match file.contents_utf8() {
+        Some(source) if name.ends_with(".js") => script::without_comments(source).into(),
+        _ => Body::Bytes(file.contents().to_vec()),
+    }
 }
 
 fn built_in_files(
