@@ -204,7 +204,7 @@ impl<'a> Writer<'a> {
         let verdict = proof.map(|proof| self.results.verdicts[proof]);
         if (*level <= 3 || proof.is_some()) && !words.is_empty() {
             // An entry is itself a link, and no id may stand twice.
-            let plain = inner.contains("<a") || raw_html::ids(&inner).next().is_some();
+            let plain = inner.contains("<a") || !raw_html::ids(&inner).is_empty();
             let html = if plain {
                 Text(words).to_string()
             } else {

@@ -52,7 +52,7 @@ pub fn read<'a>(
     let mut ids = Ids::new(theme_ids);
     for (event, _) in &events {
         if let Event::Html(html) | Event::InlineHtml(html) = event {
-            raw_html::ids(html).for_each(|id| ids.take(id));
+            raw_html::ids(html).iter().for_each(|id| ids.take(id));
         }
     }
     let mut outline = Outline {
@@ -60,18 +60,9 @@ pub fn read<'a>(
         ..Outline::default()
     };
     let (mut depth, mut start, mut first_title) = (0, 0, None);
-    // Raw HTML around a heading must not be cut in two: how deep it is, and the block that began it.
-    let (mut containers, mut container_start) = (0, 0);
+    let wrappers = wrappers(&events);
     for (index, (event, range)) in events.iter().enumerate() {
         match event {
-            Event::Html(html) if depth == 1 => {
-                container_start = if containers == 0 {
-                    index - 1
-                } else {
-                    container_start
-                };
-                containers = (containers + raw_html::opened(html)).max(0);
-            }
             Event::Start(tag) => {
                 depth += 1;
                 start = if matches!(tag, Tag::Heading { .. } | Tag::Paragraph) {
@@ -98,11 +89,10 @@ pub fn read<'a>(
                 if is_title && first_title.is_none() {
                     first_title = Some(outline.headings.len());
                 } else if depth == 0 && (level <= 2 || proof.is_some()) {
-                    outline.intro_end = outline.intro_end.min(if containers > 0 {
-                        container_start
-                    } else {
-                        start
-                    });
+                    // Raw HTML around a heading must not be cut in two.
+                    let wrapper = wrappers.iter().find(|wrapper| wrapper.contains(&start));
+                    let section = wrapper.map_or(start, |wrapper| wrapper.start);
+                    outline.intro_end = outline.intro_end.min(section);
                 }
                 let id = ids.for_heading(&written_words(&events[content.clone()]));
                 outline.headings.push(Heading {
@@ -126,6 +116,36 @@ pub fn read<'a>(
         given_title.or_else(|| first_title.map(|heading| outline.headings[heading].words.clone()));
     outline.anchors = ids.into_all();
     (events, outline)
+}
+
+/// The events that each container of raw HTML holds, from the start of the block that opens it. Outer ones come first.
+fn wrappers(events: &Events<'_>) -> Vec<Range<usize>> {
+    let mut html = String::new();
+    // For each block that lies in no other: where it ends in `html`, and its first event.
+    let mut blocks: Vec<(usize, usize)> = Vec::new();
+    let mut depth = 0;
+    for (index, (event, _)) in events.iter().enumerate() {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            Event::Html(block) if depth == 1 => {
+                html.push_str(block);
+                blocks.push((html.len(), index - 1));
+            }
+            _ => {}
+        }
+    }
+    let block_at = |offset: usize| {
+        let block = blocks.get(blocks.partition_point(|(end, _)| *end <= offset));
+        block.map_or(events.len(), |(_, event)| *event)
+    };
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    // With this, one that is never closed ends past every block.
+    html.push('\n');
+    let containers = raw_html::containers(&html);
+    containers.iter().map(|container| block_at(container.start)..block_at(container.end - 1)).collect()
 }
 
 /// The page's cell that starts at `offset`, with its index.

@@ -1,51 +1,40 @@
-//! Finds the addresses and ids in raw HTML, and leaves all else as it is.
+//! What raw HTML holds: its addresses, its ids, its text and the sections that it wraps.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
+
+use lol_html::html_content::{Element, TextType};
+use lol_html::{HtmlRewriter, Settings, doc_text, element, end_tag};
 
 use crate::html::Text;
 
 /// The elements that may mark up a heading.
 const FORMATTING: &str = "a abbr b br cite code del dfn em i img ins kbd mark q rp rt ruby s samp small span strong sub sup u var wbr";
 /// The elements that authors put around whole sections.
-const CONTAINERS: [&str; 7] = [
-    "aside",
-    "blockquote",
-    "center",
-    "details",
-    "div",
-    "section",
-    "table",
-];
-/// The elements whose content is not markup.
-const VERBATIM: [&str; 3] = ["script", "style", "textarea"];
+const CONTAINERS: &str = "aside, blockquote, center, details, div, section, table";
 
 /// Whether a tag is a comment, or opens or closes an element that formats text.
 pub fn is_formatting(tag: &str) -> bool {
-    let name = tag_name(tag.trim_start_matches(['<', '/']));
-    is_comment(tag)
-        || FORMATTING
-            .split(' ')
-            .any(|known| known.eq_ignore_ascii_case(name))
+    let name = tag.trim_start_matches(['<', '/']).split([' ', '\t', '\n', '/', '>']).next();
+    let is_named = |known: &str| name.is_some_and(|name| name.eq_ignore_ascii_case(known));
+    is_comment(tag) || FORMATTING.split(' ').any(is_named)
 }
 
-/// How many more containers it opens than it closes.
-pub fn opened(html: &str) -> isize {
-    let change = |tag: &str| {
-        let name = tag_name(tag.trim_start_matches('/'));
-        match CONTAINERS
-            .iter()
-            .any(|container| container.eq_ignore_ascii_case(name))
-        {
-            true if tag.starts_with('/') => -1,
-            true => 1,
-            false => 0,
-        }
-    };
-    if is_comment(html) {
-        0
-    } else {
-        html.split('<').skip(1).map(change).sum()
-    }
+/// Where each container stands, in the order of their starts. One that is never closed runs to the end.
+pub fn containers(html: &str) -> Vec<Range<usize>> {
+    let found: Rc<RefCell<Vec<Range<usize>>>> = Rc::default();
+    each_element(html, CONTAINERS, |element| {
+        let index = found.borrow().len();
+        found.borrow_mut().push(element.source_location().bytes().start..html.len());
+        let found = Rc::clone(&found);
+        // Only an element that closes itself, as one can in SVG, takes no handler.
+        let _ = element.on_end_tag(end_tag!(move |tag| {
+            found.borrow_mut()[index].end = tag.source_location().bytes().end;
+            Ok(())
+        }));
+    });
+    found.take()
 }
 
 pub fn is_comment(html: &str) -> bool {
@@ -56,13 +45,26 @@ pub fn is_comment(html: &str) -> bool {
 }
 
 /// What a fragment can lead to.
-pub fn ids(html: &str) -> impl Iterator<Item = &str> {
-    let is_id =
-        |found: &Attribute| found.name == "id" || (found.name == "name" && found.element == "a");
-    attributes(html)
-        .into_iter()
-        .filter(is_id)
-        .map(|found| &html[found.value])
+pub fn ids(html: &str) -> Vec<String> {
+    let mut ids = Vec::new();
+    each_element(html, "[id], a[name]", |element| {
+        ids.extend(element.get_attribute("id"));
+        ids.extend(element.get_attribute("name").filter(|_| element.tag_name() == "a"));
+    });
+    ids
+}
+
+/// What a reader sees of it.
+pub fn text(html: &str) -> String {
+    let mut text = String::new();
+    let collect = doc_text!(|chunk| {
+        if chunk.text_type() == TextType::Data {
+            text.push_str(chunk.as_str());
+        }
+        Ok(())
+    });
+    scan(html, Settings::new().append_document_content_handler(collect));
+    unescape(&text)
 }
 
 /// Text with the commonest character references resolved.
@@ -84,109 +86,56 @@ pub fn unescape(text: &str) -> String {
         })
 }
 
+/// All but the addresses stays as it is, byte for byte.
 pub fn rewrite_addresses(html: &str, mut rewrite: impl FnMut(&str) -> String) -> String {
-    let (mut rewritten, mut copied) = (String::new(), 0);
-    for Attribute {
-        element,
-        name,
-        value,
-    } in attributes(html)
-    {
-        let written = unescape(html[value.clone()].trim());
-        let new = match name.as_str() {
-            "href" | "src" | "poster" => rewrite(&written),
-            "data" if element == "object" => rewrite(&written),
-            "srcset" if !written.contains("data:") => {
-                let candidate = |candidate: &str| {
-                    let (address, size) =
-                        candidate.split_at(candidate.find(' ').unwrap_or(candidate.len()));
-                    rewrite(address) + size
-                };
-                written
-                    .split(',')
-                    .map(str::trim)
-                    .map(candidate)
-                    .collect::<Vec<_>>()
-                    .join(", ")
+    let mut rewritten = String::new();
+    let mut copied = 0;
+    each_element(html, "*", |element| {
+        for attribute in element.attributes() {
+            let Some(place) = attribute.value_source_location().map(|place| place.bytes()) else {
+                continue;
+            };
+            let written = unescape(attribute.value().trim());
+            let new = match attribute.name().as_str() {
+                "href" | "src" | "poster" => rewrite(&written),
+                "data" if element.tag_name() == "object" => rewrite(&written),
+                "srcset" if !written.contains("data:") => rewrite_source_set(&written, &mut rewrite),
+                _ => continue,
+            };
+            if new != written {
+                rewritten += &html[copied..place.start];
+                rewritten += &Text(&new).to_string();
+                copied = place.end;
             }
-            _ => continue,
-        };
-        if new != written {
-            rewritten += &html[copied..value.start];
-            rewritten += &Text(&new).to_string();
-            copied = value.end;
         }
-    }
+    });
     rewritten + &html[copied..]
 }
 
-/// An attribute that has a value. Both names are in lower case.
-struct Attribute {
-    element: String,
-    name: String,
-    value: Range<usize>,
+fn rewrite_source_set(set: &str, mut rewrite: impl FnMut(&str) -> String) -> String {
+    let candidate = |candidate: &str| {
+        let (address, size) = candidate.split_at(candidate.find(' ').unwrap_or(candidate.len()));
+        rewrite(address) + size
+    };
+    let candidates: Vec<String> = set.split(',').map(str::trim).map(candidate).collect();
+    candidates.join(", ")
 }
 
-fn tag_name(tag: &str) -> &str {
-    &tag[..tag
-        .find(|letter: char| letter.is_ascii_whitespace() || "/>".contains(letter))
-        .unwrap_or(tag.len())]
+fn each_element(html: &str, selector: &str, mut visit: impl FnMut(&mut Element<'_, '_>)) {
+    let handler = element!(selector, |element| {
+        visit(element);
+        Ok(())
+    });
+    scan(html, Settings::new().append_element_content_handler(handler));
 }
 
-fn attributes(html: &str) -> Vec<Attribute> {
-    let lower = html.to_ascii_lowercase();
-    let until = |from: usize, stop: &dyn Fn(char) -> bool| {
-        lower[from..].find(stop).map_or(lower.len(), |at| from + at)
-    };
-    let past = |from: usize, end: &str| {
-        lower[from..]
-            .find(end)
-            .map_or(lower.len(), |at| from + at + end.len())
-    };
-    let skip_space = |from: usize| until(from, &|letter| !letter.is_ascii_whitespace());
-
-    let (mut found, mut at) = (Vec::new(), past(0, "<"));
-    while at < lower.len() {
-        if lower[at..].starts_with("!--") {
-            at = past(at, "-->");
-        } else if lower[at..].starts_with(|letter: char| letter.is_ascii_alphabetic()) {
-            let element = tag_name(&lower[at..]);
-            at += element.len();
-            loop {
-                let start = until(at, &|letter| !letter.is_ascii_whitespace() && letter != '/');
-                let end = until(start, &|letter| {
-                    letter.is_ascii_whitespace() || "=>/".contains(letter)
-                });
-                at = skip_space(end);
-                if !lower[at..].starts_with('=') {
-                    if start == end {
-                        break;
-                    }
-                    continue;
-                }
-                at = skip_space(at + 1);
-                let quote = lower[at..]
-                    .chars()
-                    .next()
-                    .filter(|letter| "\"'".contains(*letter));
-                let value = match quote {
-                    Some(quote) => at + 1..until(at + 1, &|letter| letter == quote),
-                    None => at..until(at, &|letter| letter.is_ascii_whitespace() || letter == '>'),
-                };
-                at = (value.end + usize::from(quote.is_some())).min(lower.len());
-                found.push(Attribute {
-                    element: element.to_owned(),
-                    name: lower[start..end].to_owned(),
-                    value,
-                });
-            }
-            if VERBATIM.contains(&element) {
-                at = past(at, &format!("</{element}"));
-            }
-        }
-        at = past(at, "<");
+fn scan(html: &str, settings: Settings<'_, '_>) {
+    if html.is_empty() {
+        return;
     }
-    found
+    let mut scanner = HtmlRewriter::new(settings.with_strict(false), |_: &[u8]| {});
+    let scanned = scanner.write(html.as_bytes()).and_then(|()| scanner.end());
+    scanned.expect("a scan that is not strict and has no limit on memory takes any text");
 }
 
 #[cfg(test)]
@@ -203,6 +152,13 @@ mod tests {
             rewrite_addresses(html, |address| format!("/{address}")),
             wanted
         );
-        assert_eq!(ids(html).collect::<Vec<_>>(), ["here", ""]);
+        assert_eq!(ids(html), ["here"]);
+    }
+
+    #[test]
+    fn comments_scripts_and_attributes_hold_no_text_and_open_no_container() {
+        let html = "<!-- <div> --><div title='</div>'>a &amp; <script>b('</div>')</script>c</div><aside>";
+        assert_eq!(text(html), "a & c");
+        assert_eq!(containers(html), [14..77, 77..html.len()]);
     }
 }
