@@ -39,10 +39,16 @@ pub fn parse(text: &str, file: FileId, root: &Path) -> (Config, Vec<Diagnostic>)
         Err(error) => return (config, vec![error]),
     };
     let Some(entries) = document.as_ref().and_then(Data::as_map) else {
-        let error = Diagnostic::error(Span::new(file, 0..0), "the configuration must be a JSON object");
+        let error = Diagnostic::error(
+            Span::new(file, 0..0),
+            "the configuration must be a JSON object",
+        );
         return (config, vec![error.hint("`{}` is enough")]);
     };
-    let errors = entries.iter().filter_map(|entry| set(&mut config, entry, root).err()).collect();
+    let errors = entries
+        .iter()
+        .filter_map(|entry| set(&mut config, entry, root).err())
+        .collect();
     (config, errors)
 }
 
@@ -52,14 +58,20 @@ fn set(config: &mut Config, entry: &Entry, root: &Path) -> Result<(), Diagnostic
             Some(key) => format!("did you mean `{key}`?"),
             None => format!("the keys are {}", KEYS.join(", ")),
         };
-        return Err(Diagnostic::error(entry.key_span, format!("unknown key `{}`", entry.key)).hint(hint));
+        return Err(
+            Diagnostic::error(entry.key_span, format!("unknown key `{}`", entry.key)).hint(hint),
+        );
     };
     if let Some(first) = config.place(key) {
         let error = Diagnostic::error(entry.key_span, format!("`{key}` is set twice"));
         return Err(error.related(first, "first here"));
     }
     config.places.push((key, entry.data.span));
-    Setting { key, data: &entry.data }.apply(config, root)
+    Setting {
+        key,
+        data: &entry.data,
+    }
+    .apply(config, root)
 }
 
 struct Setting<'a> {
@@ -90,11 +102,14 @@ impl Setting<'_> {
     }
 
     fn flag(&self) -> Result<bool, Diagnostic> {
-        self.data.as_bool().ok_or_else(|| self.must("be `true` or `false`"))
+        self.data
+            .as_bool()
+            .ok_or_else(|| self.must("be `true` or `false`"))
     }
 
     fn text(&self) -> Result<String, Diagnostic> {
-        self.data.as_text()
+        self.data
+            .as_text()
             .map(str::to_owned)
             .ok_or_else(|| self.must("be a string"))
     }
@@ -139,7 +154,9 @@ impl Setting<'_> {
         for item in self.data.as_list().ok_or_else(not_a_list)? {
             let name = item.as_text().ok_or_else(not_a_list)?;
             let kind = ProofKind::of_heading(name).ok_or_else(|| {
-                Diagnostic::error(item.span, format!("`{name}` is not `curve`, `invariant` or `limit`"),
+                Diagnostic::error(
+                    item.span,
+                    format!("`{name}` is not `curve`, `invariant` or `limit`"),
                 )
                 .suggest(name, ProofKind::HEADINGS.map(ProofKind::name))
             })?;

@@ -52,7 +52,8 @@ fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
 fn decode(bytes: &[u8], file: FileId) -> Decoded {
     let (text, encoding, is_malformed) = UTF_8.decode(bytes);
     if text.contains('\0') {
-        let message = "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
+        let message =
+            "this file is not text: it holds zero bytes, as UTF-16 with no byte order mark does";
         let error = Diagnostic::error(Span::new(file, 0..0), message);
         return Decoded::unreadable(error.hint(SAVE_AS_UTF8));
     }
@@ -60,11 +61,19 @@ fn decode(bytes: &[u8], file: FileId) -> Decoded {
     let error = is_malformed.then(|| {
         let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(text.len());
         let place = Span::new(file, start..text.ceil_char_boundary(start + 1));
-        let guess = if encoding == UTF_8 { "; the file may be in Latin-1" } else { "" };
+        let guess = if encoding == UTF_8 {
+            "; the file may be in Latin-1"
+        } else {
+            ""
+        };
         let message = format!("this character is not valid {}{guess}", encoding.name());
         Diagnostic::error(place, message).hint(SAVE_AS_UTF8)
     });
-    Decoded { text, error, readable: true }
+    Decoded {
+        text,
+        error,
+        readable: true,
+    }
 }
 
 fn with_unix_line_ends(text: String) -> String {

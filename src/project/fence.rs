@@ -22,11 +22,15 @@ pub fn mark(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches(['`', '~']).len()]
 }
 
-/// Whether a line has the look of a cell's opening fence, with a mark that starts with `marked`.
-pub fn opens_cell(line: &str, marked: &str) -> bool {
+pub fn how_to_close(mark: &str) -> String {
+    format!("end it with a line that holds only its fence, {mark}")
+}
+
+/// Whether a line has the look of a cell's opening fence.
+pub fn opens_cell(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\t', '>']);
     let (mark, info) = line.split_at(mark(line).len());
-    mark.len() >= 3 && mark.starts_with(marked) && words(info).next().and_then(kind).is_some()
+    mark.len() >= 3 && words(info).next().and_then(kind).is_some()
 }
 
 /// The cell that `language` looks like a slip for. The bounds leave out `proto`, `prolog`, `groff` and their like.

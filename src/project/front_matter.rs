@@ -20,11 +20,25 @@ impl FrontMatter {
     /// YAML is the text that was typed.
     pub(super) fn read(text: &str, block: Range<usize>, file: FileId) -> Self {
         let part = |range| Part::new(text, range, file);
-        let keys: Vec<Part> = key_ranges(text, block.clone()).into_iter().map(part).collect();
-        let alone = |key: &Part| key.entries().unwrap_or_else(|| Vec::from_iter(key.typed_entry()));
-        let entries = part(block).entries().unwrap_or_else(|| keys.iter().flat_map(alone).collect());
-        let mut matter = Self { title: None, entries };
-        let typed = keys.iter().filter_map(Part::typed_entry).find(|entry| entry.key == "title");
+        let keys: Vec<Part> = key_ranges(text, block.clone())
+            .into_iter()
+            .map(part)
+            .collect();
+        let alone = |key: &Part| {
+            key.entries()
+                .unwrap_or_else(|| Vec::from_iter(key.typed_entry()))
+        };
+        let entries = part(block)
+            .entries()
+            .unwrap_or_else(|| keys.iter().flat_map(alone).collect());
+        let mut matter = Self {
+            title: None,
+            entries,
+        };
+        let typed = keys
+            .iter()
+            .filter_map(Part::typed_entry)
+            .find(|entry| entry.key == "title");
         matter.title = typed.and_then(|typed| title(matter.get("title"), &typed.data, text));
         matter
     }
@@ -54,7 +68,9 @@ fn key_ranges(text: &str, block: Range<usize>) -> Vec<Range<usize>> {
     for line in text[block].split_inclusive('\n') {
         let end = start + line.len();
         match ranges.last_mut() {
-            Some(last) if line.starts_with([' ', '\t', '\n', '#']) || line.starts_with("- ") => last.end = end,
+            Some(last) if line.starts_with([' ', '\t', '\n', '#']) || line.starts_with("- ") => {
+                last.end = end
+            }
             _ => ranges.push(start..end),
         }
         start = end;
@@ -72,18 +88,30 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn new(page: &'a str, range: Range<usize>, file: FileId) -> Self {
-        Self { offset: range.start, text: &page[range], file }
+        Self {
+            offset: range.start,
+            text: &page[range],
+            file,
+        }
     }
 
     fn span(&self, range: Range<usize>) -> Span {
-        Span::new(self.file, self.offset + range.start..self.offset + range.end)
+        Span::new(
+            self.file,
+            self.offset + range.start..self.offset + range.end,
+        )
     }
 
     /// `None` unless it is a mapping in YAML.
     fn entries(&self) -> Option<Vec<Entry>> {
         let documents = MarkedYaml::load_from_str(self.text).ok()?;
         let offsets: Vec<usize> = self.text.char_indices().map(|(at, _)| at).collect();
-        let offset = |marker: Marker| offsets.get(marker.index()).copied().unwrap_or(self.text.len());
+        let offset = |marker: Marker| {
+            offsets
+                .get(marker.index())
+                .copied()
+                .unwrap_or(self.text.len())
+        };
         let place = |node: &MarkedYaml| self.span(offset(node.span.start)..offset(node.span.end));
         match data(documents.first()?, &place).value {
             Value::Map(entries) => Some(entries),
@@ -125,12 +153,17 @@ fn data(node: &MarkedYaml, place: &dyn Fn(&MarkedYaml) -> Span) -> Data {
         YamlData::Value(Scalar::Integer(value)) => Value::Integer(*value),
         YamlData::Value(Scalar::FloatingPoint(value)) => Value::Float(value.into_inner()),
         YamlData::Value(Scalar::String(text)) => Value::Text(text.to_string()),
-        YamlData::Sequence(items) => Value::List(items.iter().map(|item| data(item, place)).collect()),
+        YamlData::Sequence(items) => {
+            Value::List(items.iter().map(|item| data(item, place)).collect())
+        }
         YamlData::Mapping(entries) => Value::Map(entries.iter().filter_map(entry).collect()),
         YamlData::Tagged(_, inner) => return data(inner, place),
         _ => Value::Null,
     };
-    Data { value, span: place(node) }
+    Data {
+        value,
+        span: place(node),
+    }
 }
 
 #[cfg(test)]
@@ -145,10 +178,19 @@ mod tests {
     fn a_title_is_text_in_every_style_and_in_none() {
         for (yaml, wanted) in [
             ("tags: [a]\ntitle: C# drag # not this\n", Some("C# drag")),
-            ("title: \"Drag: \\\"wet\\\" #1\" # note", Some("Drag: \"wet\" #1")),
+            (
+                "title: \"Drag: \\\"wet\\\" #1\" # note",
+                Some("Drag: \"wet\" #1"),
+            ),
             ("title: 'Stokes'' law' # it's old", Some("Stokes' law")),
-            ("title: >-\n  Drag on\n  a sphere\nauthor: no", Some("Drag on a sphere")),
-            ("title: |\n  Drag on\n  a sphere\n", Some("Drag on a sphere")),
+            (
+                "title: >-\n  Drag on\n  a sphere\nauthor: no",
+                Some("Drag on a sphere"),
+            ),
+            (
+                "title: |\n  Drag on\n  a sphere\n",
+                Some("Drag on a sphere"),
+            ),
             ("title:\n  Drag on\n  a sphere\n", Some("Drag on a sphere")),
             ("title: Drag: a guide\n# a comment\n", Some("Drag: a guide")),
             ("title:Drag", Some("Drag")),

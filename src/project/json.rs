@@ -48,7 +48,9 @@ fn data(node: ast::Value<'_>, file: FileId) -> Data {
             let items = array.elements.into_iter();
             Value::List(items.map(|item| data(item, file)).collect())
         }
-        ast::Value::Object(object) => Value::Map(object.properties.into_iter().map(entry).collect()),
+        ast::Value::Object(object) => {
+            Value::Map(object.properties.into_iter().map(entry).collect())
+        }
     };
     Data { value, span: place }
 }
@@ -65,10 +67,13 @@ fn explain(error: &ParseError, text: &str, file: FileId) -> Diagnostic {
     let hint = match text[start..].chars().next() {
         _ if *error.kind() == ParseErrorKind::TrailingCommasNotAllowed => Some("remove this comma"),
         Some('/' | '#') => Some("JSON has no comments"),
-        Some('\'' | '“' | '”' | '‘' | '’') => Some("JSON's strings stand between plain double quotes"),
+        Some('\'' | '“' | '”' | '‘' | '’') => {
+            Some("JSON's strings stand between plain double quotes")
+        }
         _ => None,
     };
     let place = Span::new(file, start..text.ceil_char_boundary(start + 1));
     let cause = error.kind().to_string().to_lowercase();
-    Diagnostic::error(place, format!("this is not valid JSON: {cause}")).maybe_hint(hint.map(str::to_owned))
+    Diagnostic::error(place, format!("this is not valid JSON: {cause}"))
+        .maybe_hint(hint.map(str::to_owned))
 }

@@ -218,7 +218,7 @@ fn read_and_split(on_disk: &Path, role: Role, file: FileId) -> (Decoded, Split) 
     let split = match role {
         Role::Prose | Role::Live if decoded.readable => {
             markdown::protect_rules(&mut decoded.text);
-            cells::split(&decoded.text, file, role == Role::Live)
+            cells::split(&decoded.text, file, role)
         }
         _ => Split {
             incomplete: !decoded.readable,

@@ -1,10 +1,14 @@
 //! Finds a page's proofs and cells.
 
+mod hidden;
+
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd};
 
-use super::{Cell, CellKind, FrontMatter, LiveOptions, ProofKind, ProofSection, fence, markdown};
+use super::{
+    Cell, CellKind, FrontMatter, LiveOptions, ProofKind, ProofSection, Role, fence, markdown,
+};
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
 
 const QUOTE_MARK: &str = "{proof}";
@@ -19,14 +23,19 @@ pub struct Split {
     pub incomplete: bool,
 }
 
-pub fn split(text: &str, file: FileId, live: bool) -> Split {
+pub fn split(text: &str, file: FileId, role: Role) -> Split {
+    let live = role == Role::Live;
     let mut page = Splitter {
         text,
         file,
         live,
         ..Splitter::default()
     };
-    let mut events = markdown::events(text).into_iter();
+    let events = markdown::events(text);
+    let hidden = hidden::find(text, file, &events, role);
+    page.found.incomplete = hidden.iter().any(Diagnostic::is_error);
+    page.found.diagnostics = hidden;
+    let mut events = events.into_iter();
     let mut heading: Option<String> = None;
     while let Some((event, range)) = events.next() {
         if let Some(words) = &mut heading {
@@ -53,16 +62,12 @@ pub fn split(text: &str, file: FileId, live: bool) -> Split {
                     &pieces.map(|(_, piece)| piece).collect::<Vec<_>>(),
                 );
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => page.indented(range),
-            Event::Text(words) if words.starts_with('#') && heading.is_none() => {
-                page.almost_heading(&words, range)
-            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => page.listing(range),
             Event::Code(code) => page.inline(&code, range),
             Event::Start(Tag::MetadataBlock(_)) => {
                 events.find(|(event, _)| matches!(event, Event::End(_)));
                 page.front_matter(range);
             }
-            Event::Start(Tag::HtmlBlock) => page.html(range),
             Event::Start(Tag::BlockQuote(_)) => page.quote_depth += 1,
             Event::End(TagEnd::BlockQuote(_)) => page.quote_depth -= 1,
             _ => {}
@@ -143,17 +148,23 @@ impl Splitter<'_> {
         });
     }
 
-    /// With no plain space after its `#` marks, a heading is only a line of prose.
-    fn almost_heading(&mut self, words: &str, range: Range<usize>) {
-        let starts_line = range.start == 0 || self.text[..range.start].ends_with('\n');
-        if starts_line && !self.live && proof_heading(words.trim_start_matches('#')).is_some() {
+    /// A claim that a proof only shows would stand under its verdict without having run.
+    fn listing(&mut self, block: Range<usize>) {
+        let mut lines = self.text[block.clone()].lines();
+        let is_claim = |line: &str| {
+            let statement = line.trim_start_matches([' ', '\t', '>']);
+            statement.starts_with("expect ") && statement.contains(';')
+        };
+        // A listing of a whole cell is meant, or has been reported.
+        let shows_cell = lines.clone().any(fence::opens_cell);
+        if !self.open_proofs.is_empty() && !shows_cell && lines.any(is_claim) {
+            let place = self.span(self.first_line(&block));
             let warning = Diagnostic::warning(
-                self.span(range),
-                "this is not a heading, so it does not start a proof",
+                place,
+                "this listing is not a cell, so its `expect` never runs",
             );
-            self.found.diagnostics.push(
-                warning.hint("put a plain space after the `#` marks, not a non-breaking one"),
-            );
+            let hint = "to run it, put it in a fence marked `proof`; to only show it, mark the fence `text`";
+            self.found.diagnostics.push(warning.hint(hint));
         }
     }
 
@@ -162,18 +173,12 @@ impl Splitter<'_> {
         let opening = self.first_line(&element);
         let fence_span = self.span(opening.clone());
         let mark = fence::mark(&self.text[opening.clone()]);
-        let close_it = format!("end it with a line that holds only its fence, {mark}");
         let Some(kind) = self.cell_kind(info, fence_span) else {
-            if self.text[element.clone()]
-                .lines()
-                .skip(1)
-                .any(|line| fence::opens_cell(line, mark))
+            if fence::words(info)
+                .next()
+                .is_none_or(|language| language.eq_ignore_ascii_case("trait"))
             {
-                self.lose_cell(
-                    &element,
-                    "this block is never closed, and hides the cell after it",
-                    &close_it,
-                );
+                self.listing(element);
             }
             return;
         };
@@ -195,7 +200,12 @@ impl Splitter<'_> {
             .get(end..element.end)
             .is_some_and(|rest| rest.contains(mark));
         if !closed || code.lines().any(|line| line.trim_start().starts_with(mark)) {
-            return self.lose_cell(&element, "this cell is never closed", &close_it);
+            let error = Diagnostic::error(fence_span, "this cell is never closed");
+            self.found
+                .diagnostics
+                .push(error.hint(fence::how_to_close(mark)));
+            self.found.incomplete = true;
+            return;
         }
 
         let mut options = LiveOptions::default();
@@ -261,40 +271,6 @@ impl Splitter<'_> {
             code,
             LiveOptions::default(),
         );
-    }
-
-    /// Markdown is not read inside an HTML block, so a cell there would never run.
-    fn html(&mut self, block: Range<usize>) {
-        let text = &self.text[block.clone()];
-        if !text.contains("<!--")
-            && !text.starts_with("<pre")
-            && text.lines().any(|line| fence::opens_cell(line, ""))
-        {
-            self.lose_cell(
-                &block,
-                "this HTML hides the cell after it",
-                "leave a blank line before the cell's fence",
-            );
-        }
-    }
-
-    /// Four spaces turn a fence into the text of a listing, which may be what was meant.
-    fn indented(&mut self, block: Range<usize>) {
-        if fence::opens_cell(&self.text[self.first_line(&block)], "") {
-            let hint = "indent it by fewer than four spaces; to only show a cell, put it inside a longer fence";
-            let warning = Diagnostic::warning(
-                self.span(self.first_line(&block)),
-                "this cell is indented too far to run",
-            );
-            self.found.diagnostics.push(warning.hint(hint));
-        }
-    }
-
-    fn lose_cell(&mut self, block: &Range<usize>, message: &str, hint: &str) {
-        self.found
-            .diagnostics
-            .push(Diagnostic::error(self.span(self.first_line(block)), message).hint(hint));
-        self.found.incomplete = true;
     }
 
     fn add(

@@ -3,11 +3,11 @@ use proptest::prelude::*;
 use super::*;
 
 fn page(text: &str) -> Split {
-    split(text, FileId(0), false)
+    split(text, FileId(0), Role::Prose)
 }
 
 fn live(text: &str) -> Split {
-    split(text, FileId(0), true)
+    split(text, FileId(0), Role::Live)
 }
 
 fn messages(found: &Split) -> Vec<&str> {
@@ -89,6 +89,13 @@ fn what_only_shows_a_cell_is_not_one() {
     let shown = [
         "````md\n```proof\nx\n```\n````",
         "<!--\n```proof\nx\n```\n-->",
+        "<!--\n\n## Limit: a\n\n```proof\nx\n```\n\n-->\n<!-- b -->",
+        "<div>\n<!--\n```proof\nx\n```\n-->\n</div>",
+        "<pre>\n```proof\nx\n```\n</pre>",
+        "~~~md\n## Limit: a\n```proof\nexpect x;\n```\n~~~",
+        "> ````\n> ```proof\n> ```\n> ````",
+        "``` proof ``` marks a cell, whose first line is ```proof\n\n```text\nx\n```",
+        "```trait\nexpect x;\n```\n## Limit: a\n```text\nexpect x;\n```",
         "`{proof}`",
         "`` `{proof} x` ``",
     ];
@@ -111,14 +118,6 @@ fn a_cell_that_would_be_lost_is_an_error() {
             "this cell is never closed",
         ),
         ("> ```proof\n> x\n\n```\n", "this cell is never closed"),
-        (
-            "<details>\n```proof\nx\n```\n</details>\n",
-            "this HTML hides the cell after it",
-        ),
-        (
-            "```text\nx\n\n## Limit: next\n\n```proof\ny\n```\n",
-            "this block is never closed, and hides the cell after it",
-        ),
     ];
     for (text, message) in cases {
         let found = page(text);
@@ -127,11 +126,85 @@ fn a_cell_that_would_be_lost_is_an_error() {
     }
 }
 
+/// `@` stands for the cell's fence, at whose line the error must be.
+#[test]
+fn a_cell_that_markdown_hides_is_an_error_at_its_line() {
+    let unclosed = "a block that is never closed";
+    let paragraph = "part of a paragraph";
+    let cases = [
+        ("<details>\n@\nx\n```\n</details>\n", "inside HTML"),
+        ("<div><!-- a -->\n@\nx\n```\n", "inside HTML"),
+        ("<pre>\n\n@\nx\n```\n", "inside HTML"),
+        ("<script>\n\n@\nx\n```\n", "inside HTML"),
+        ("<?\n\n@\nx\n```\n", "inside HTML"),
+        ("<!-- a\n\n@\nx\n```\n", "a comment that is never closed"),
+        (
+            "<!-- a\n\n@\nx\n```\n\n<!-- b -->\n",
+            "a comment that is never closed",
+        ),
+        ("```text\nx\n\n## Limit: next\n\n@\ny\n```\n", unclosed),
+        ("````text\nx\n```\n\n@\ny\n```\n", unclosed),
+        ("````text\nx\n\n@\ny\n```\n\n````text\nz\n````\n", unclosed),
+        ("~~~\nx\n\n- @\n  y\n  ```\n", unclosed),
+        ("---\ntitle: a\n\n@\nx\n```\n\n---\n", "front matter"),
+        ("- a:\n      @\n      x\n      ```\n", paragraph),
+        ("a:\n\t@\n\tx\n\t```\n", paragraph),
+        ("> a\n>     @\n>     x\n>     ```\n", paragraph),
+        ("a\n2. @\n   x\n", paragraph),
+        ("\u{a0}@\nx\n", paragraph),
+        ("\u{200b}@\nx\n", paragraph),
+        ("It holds: @\nx\n```\n", paragraph),
+        ("@ expect x; ```\n", paragraph),
+    ];
+    for (pattern, cause) in cases {
+        let text = pattern.replace('@', "```proof");
+        let found = page(&text);
+        let [error] = &found.diagnostics[..] else {
+            panic!("{text}: {:?}", messages(&found));
+        };
+        assert!(
+            error.is_error() && error.message.contains(cause),
+            "{text}: {}",
+            error.message
+        );
+        assert_eq!(
+            Some(error.span.unwrap().range().start),
+            pattern.find('@'),
+            "{text}"
+        );
+        assert!(found.incomplete && found.cells.is_empty(), "{text}");
+    }
+    for text in ["``proof\nx\n``", "'''proof\nx\n'''", "´´´program\nx\n´´´"] {
+        assert!(
+            messages(&page(text))[0].contains("three backticks"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_claim_that_a_proof_only_lists_is_a_warning() {
+    for listing in [
+        "```\nexpect x;\n```",
+        "```trait\nexpect x;\n```",
+        "    expect x;",
+    ] {
+        let found = page(&format!("## Limit: a\n\n{listing}\n"));
+        assert_eq!(
+            messages(&found),
+            ["this listing is not a cell, so its `expect` never runs"]
+        );
+        assert!(!found.diagnostics[0].is_error());
+    }
+}
+
 #[test]
 fn a_cell_that_indentation_turns_into_a_listing_is_a_warning() {
     let found = page("## Limit: a\n\n    ```proof\n    x\n    ```\n");
     assert_eq!(messages(&found), ["this cell is indented too far to run"]);
     assert!(found.cells.is_empty() && !found.diagnostics[0].is_error());
+    let later = page("    let a = 1;\n\n    ```proof\n    x\n    ```\n");
+    assert_eq!(messages(&later), messages(&found));
 }
 
 #[test]
@@ -158,8 +231,15 @@ fn a_heading_is_doubted_only_over_a_proof_cell() {
 }
 
 #[test]
-fn a_proof_heading_with_no_plain_space_is_a_warning() {
-    for line in ["##Curve: a", "Prose.\n##\u{a0}Limit: a"] {
+fn a_proof_heading_that_markdown_does_not_read_is_a_warning() {
+    for line in [
+        "##Curve: a",
+        "Prose.\n##\u{a0}Limit: a",
+        "<details>\n## Limit: a\n",
+        "Prose.\n    ## Limit: a",
+        "####### Limit: a",
+        "---\na: b\n## Limit: a\n---\n",
+    ] {
         assert_eq!(
             messages(&page(line)),
             ["this is not a heading, so it does not start a proof"],
@@ -240,13 +320,25 @@ proptest! {
         ..ProptestConfig::default()
     })]
 
+    /// With no comment and no other fence, nothing is a way to only show a cell.
+    #[test]
+    fn a_cell_runs_or_is_reported_whatever_stands_before_it(
+        before in "(\n|\n|> |- |1\\. |\t|  |a|---|\\$\\$|<p>|<pre>|<!--|\\[a\\]: |\\[\\^a\\]: |\\||\"|`a){0,12}",
+        indent in "(  |\t|> ){0,3}",
+    ) {
+        let mut text = format!("{before}\n{indent}```proof\n{indent}x\n{indent}```\n---\n");
+        markdown::protect_rules(&mut text);
+        let found = page(&text);
+        prop_assert!(found.cells.len() == 1 || !found.diagnostics.is_empty(), "{}", text);
+    }
+
     #[test]
     fn every_cell_is_the_text_at_its_span(
         mut text in "(```|~~~|proof|program|`|\\{proof\\} |\n|\n|> |- |\t|  |θ|---|## Limit:|<p>|\\[\\^a\\]: |\\|){0,40}",
-        is_live: bool,
+        role in prop::sample::select(vec![Role::Prose, Role::Live]),
     ) {
         markdown::protect_rules(&mut text);
-        for cell in split(&text, FileId(0), is_live).cells {
+        for cell in split(&text, FileId(0), role).cells {
             prop_assert_eq!(text[cell.span.range()].replace('>', " "), cell.code.replace('>', " "));
             prop_assert!(cell.element.start <= cell.span.start && cell.span.end <= cell.element.end);
         }

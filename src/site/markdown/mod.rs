@@ -145,7 +145,10 @@ fn wrappers(events: &Events<'_>) -> Vec<Range<usize>> {
     // With this, one that is never closed ends past every block.
     html.push('\n');
     let containers = raw_html::containers(&html);
-    containers.iter().map(|container| block_at(container.start)..block_at(container.end - 1)).collect()
+    containers
+        .iter()
+        .map(|container| block_at(container.start)..block_at(container.end - 1))
+        .collect()
 }
 
 /// The page's cell that starts at `offset`, with its index.

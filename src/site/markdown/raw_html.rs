@@ -16,7 +16,10 @@ const CONTAINERS: &str = "aside, blockquote, center, details, div, section, tabl
 
 /// Whether a tag is a comment, or opens or closes an element that formats text.
 pub fn is_formatting(tag: &str) -> bool {
-    let name = tag.trim_start_matches(['<', '/']).split([' ', '\t', '\n', '/', '>']).next();
+    let name = tag
+        .trim_start_matches(['<', '/'])
+        .split([' ', '\t', '\n', '/', '>'])
+        .next();
     let is_named = |known: &str| name.is_some_and(|name| name.eq_ignore_ascii_case(known));
     is_comment(tag) || FORMATTING.split(' ').any(is_named)
 }
@@ -26,7 +29,9 @@ pub fn containers(html: &str) -> Vec<Range<usize>> {
     let found: Rc<RefCell<Vec<Range<usize>>>> = Rc::default();
     each_element(html, CONTAINERS, |element| {
         let index = found.borrow().len();
-        found.borrow_mut().push(element.source_location().bytes().start..html.len());
+        found
+            .borrow_mut()
+            .push(element.source_location().bytes().start..html.len());
         let found = Rc::clone(&found);
         // Only an element that closes itself, as one can in SVG, takes no handler.
         let _ = element.on_end_tag(end_tag!(move |tag| {
@@ -49,7 +54,11 @@ pub fn ids(html: &str) -> Vec<String> {
     let mut ids = Vec::new();
     each_element(html, "[id], a[name]", |element| {
         ids.extend(element.get_attribute("id"));
-        ids.extend(element.get_attribute("name").filter(|_| element.tag_name() == "a"));
+        ids.extend(
+            element
+                .get_attribute("name")
+                .filter(|_| element.tag_name() == "a"),
+        );
     });
     ids
 }
@@ -63,7 +72,10 @@ pub fn text(html: &str) -> String {
         }
         Ok(())
     });
-    scan(html, Settings::new().append_document_content_handler(collect));
+    scan(
+        html,
+        Settings::new().append_document_content_handler(collect),
+    );
     unescape(&text)
 }
 
@@ -99,7 +111,9 @@ pub fn rewrite_addresses(html: &str, mut rewrite: impl FnMut(&str) -> String) ->
             let new = match attribute.name().as_str() {
                 "href" | "src" | "poster" => rewrite(&written),
                 "data" if element.tag_name() == "object" => rewrite(&written),
-                "srcset" if !written.contains("data:") => rewrite_source_set(&written, &mut rewrite),
+                "srcset" if !written.contains("data:") => {
+                    rewrite_source_set(&written, &mut rewrite)
+                }
                 _ => continue,
             };
             if new != written {
@@ -126,7 +140,10 @@ fn each_element(html: &str, selector: &str, mut visit: impl FnMut(&mut Element<'
         visit(element);
         Ok(())
     });
-    scan(html, Settings::new().append_element_content_handler(handler));
+    scan(
+        html,
+        Settings::new().append_element_content_handler(handler),
+    );
 }
 
 fn scan(html: &str, settings: Settings<'_, '_>) {
@@ -157,7 +174,8 @@ mod tests {
 
     #[test]
     fn comments_scripts_and_attributes_hold_no_text_and_open_no_container() {
-        let html = "<!-- <div> --><div title='</div>'>a &amp; <script>b('</div>')</script>c</div><aside>";
+        let html =
+            "<!-- <div> --><div title='</div>'>a &amp; <script>b('</div>')</script>c</div><aside>";
         assert_eq!(text(html), "a & c");
         assert_eq!(containers(html), [14..77, 77..html.len()]);
     }

@@ -25,7 +25,11 @@ pub fn without_comments(source: &str) -> String {
 mod tests {
     #[test]
     fn comments_go_and_code_keeps_its_lines() {
-        let source = "// A.\n/**\n * B.\n */\n  a(\"//\");\n  /** @type {C} */ (c).d = e\n    * f;\n";
-        assert_eq!(super::without_comments(source), "\n\n\n\na(\"//\");\n(c).d = e\n* f;\n");
+        let source =
+            "// A.\n/**\n * B.\n */\n  a(\"//\");\n  /** @type {C} */ (c).d = e\n    * f;\n";
+        assert_eq!(
+            super::without_comments(source),
+            "\n\n\n\na(\"//\");\n(c).d = e\n* f;\n"
+        );
     }
 }
