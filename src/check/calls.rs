@@ -1,22 +1,24 @@
-//! Calls of declared functions, structs built by name, and `derivative`.
+//! Calls of declared functions, and structs built by name.
 
 use std::sync::Arc;
 
+use super::builtins::Builtin;
 use super::coerce::Operand;
-use super::columns::{Lattice, RowSource, View, current_row};
+use super::columns::{RowSource, View};
 use super::frame::Context;
 use super::instances::{Given, Instance};
+use super::lattices::Lattice;
 use super::library::{Class, Declaration};
-use super::{Checked, Checker, builtins, reductions, script};
+use super::{Checked, Checker, builtins};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{CollectionId, Expr, Function, Stmt, Type};
+use crate::ir::rows::current_row;
+use crate::ir::{CollectionId, ColumnId, Expr, Function, Type};
 use crate::syntax::ast::{self, Argument, ExprKind, ItemKind, Parameter, Path, TypeKind};
 
 /// A call whose callee has been instantiated and whose arguments fit.
 pub struct Prepared {
     pub function: Arc<Function>,
-    /// What the arguments need computed first.
-    pub statements: Vec<Stmt>,
+
     pub arguments: Vec<Expr>,
     /// For each declared parameter that takes one value, its place among `arguments`.
     pub places: Vec<Option<usize>>,
@@ -51,22 +53,15 @@ impl Checker<'_> {
         let Some(name) = path.single() else {
             return self.unknown(Class::Callable, path);
         };
-        if let Some(reduction) = reductions::named(&name.text, arguments) {
-            return self.reduction(&name.text, reduction, arguments, None, span);
+        let builtin =
+            Builtin::named(&name.text).filter(|builtin| builtin.works_in(self.frame.context));
+        let may_be_of_page = builtin.is_none() || !Builtin::is_original(&name.text);
+        if may_be_of_page && let Some(declaration) = self.page_declaration(Class::Callable, name) {
+            return self.call_declared(&declaration, arguments, span);
         }
-        match &*name.text {
-            "derivative" => self.derivative(arguments, span),
-            "index" | "size" | "position" | "spacing" => {
-                self.about_rows(&name.text, arguments, span)
-            }
-            known if builtins::is_builtin(known) => self.builtin(known, arguments, span),
-            form if self.frame.context == Context::Proof && script::FORMS.contains(&form) => {
-                self.form(form, arguments, span)
-            }
-            _ => match self.page_declaration(Class::Callable, name) {
-                Some(declaration) => self.call_declared(&declaration, arguments, span),
-                None => self.unknown(Class::Callable, path),
-            },
+        match builtin {
+            Some(builtin) => self.builtin(&name.text, builtin, arguments, span),
+            None => self.unknown(Class::Callable, path),
         }
     }
 
@@ -111,7 +106,7 @@ impl Checker<'_> {
         Ok(Expr::compose(ty.clone(), parts))
     }
 
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         declaration: &Declaration,
         arguments: &[Argument],
@@ -168,7 +163,6 @@ impl Checker<'_> {
     ) -> Checked<Prepared> {
         let function = self.instantiate(&instance, span)?;
         let Parts {
-            statements,
             arguments,
             places,
             columns,
@@ -178,7 +172,6 @@ impl Checker<'_> {
         let is_host = instance.declaration.home.in_proof.is_some();
         Ok(Prepared {
             function,
-            statements,
             arguments,
             places,
             columns,
@@ -253,7 +246,7 @@ impl Checker<'_> {
             found.or_else(|| self.page_declaration(Class::Callable, path.single()?))
         else {
             let written = path.text();
-            if builtins::is_builtin(&written) {
+            if builtins::is_function(&written) {
                 let hint = format!(
                     "wrap the built-in one: `auto own_{written}(auto x) {{ return {written}(x); }}`"
                 );
@@ -306,13 +299,8 @@ impl Checker<'_> {
             matches!(parameter.ty.kind, TypeKind::Table(_)),
         );
         if self.frame.context == Context::Proof {
-            let table = is_table.then(|| {
-                parts
-                    .columns
-                    .iter()
-                    .filter(|column| column.2.is_some())
-                    .count()
-            });
+            let tables = parts.columns.iter().filter(|column| column.2.is_some());
+            let table = is_table.then(|| CollectionId::new(tables.count()));
             parts.columns.push((name.clone(), value.clone(), table));
             parts.spelled.push(if is_table {
                 format!("{name}_rows.{name}")
@@ -323,7 +311,7 @@ impl Checker<'_> {
                 return Ok(Given::Table(View {
                     collection,
                     element,
-                    source: RowSource::Column(parts.columns.len() - 1),
+                    source: RowSource::Column(ColumnId::new(parts.columns.len() - 1)),
                 }));
             }
         }
@@ -339,7 +327,7 @@ impl Checker<'_> {
                 format!("`{name}` takes a whole column, but this is one value"),
             );
         };
-        let (view, captured) = self.view(value, collection, &mut parts.statements);
+        let (view, captured) = self.view(value, collection);
         parts.arguments.extend(captured);
         let Some((lattice, own_row)) = around else {
             return Ok(Given::Table(view));
@@ -348,7 +336,7 @@ impl Checker<'_> {
         Ok(Given::Around(view, lattice))
     }
 
-    fn finish_call(&mut self, prepared: Prepared, span: Span) -> Checked<Expr> {
+    pub(super) fn finish_call(&mut self, prepared: Prepared, span: Span) -> Checked<Expr> {
         let facts = &prepared.function.facts;
         self.frame.known.broken |= facts.broken;
         match (self.frame.context, facts.paired.first()) {
@@ -360,119 +348,7 @@ impl Checker<'_> {
             {
                 self.call_over_cases(prepared, span)
             }
-            _ => Ok(Expr::block(
-                prepared.statements,
-                Expr::call(prepared.function, prepared.arguments, span),
-            )),
-        }
-    }
-
-    /// `derivative(f(a, b), p)`.
-    fn derivative(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
-        let given = self.matched("derivative", &["call", "parameter"], arguments, span)?;
-        let not_a_call = Diagnostic::error(
-            given[0].span,
-            "`derivative` takes a call of a declared Trait function",
-        )
-        .hint("put the expression in a function, and write `derivative(f(x), x)`");
-        let ExprKind::Call(path, inner) = &given[0].kind else {
-            return self.fail(not_a_call);
-        };
-        let found = self.declaration(Class::Callable, &path.names);
-        let Some(declaration) =
-            found.or_else(|| self.page_declaration(Class::Callable, path.single()?))
-        else {
-            let is_known = builtins::is_builtin(&path.text()) || self.foreign(path).is_some();
-            return if is_known {
-                self.fail(not_a_call)
-            } else {
-                self.unknown(Class::Callable, path)
-            };
-        };
-        let ItemKind::Function(syntax) = &declaration.item.kind else {
-            return self.fail(not_a_call);
-        };
-        let mut prepared = self.prepare(&declaration, inner, given[0].span)?;
-        let parameter = self.varied_parameter(&declaration, syntax, inner, given[1])?;
-        let name = &syntax.parameters[parameter].name.text;
-        let is_floats =
-            |ty: &Type| matches!(ty.element(), Type::Float(_)) && !matches!(ty, Type::Matrix(..));
-        let place =
-            prepared.places[parameter].filter(|place| is_floats(&prepared.arguments[*place].ty));
-        let Some(place) = place else {
-            return self.error(
-                given[1].span,
-                format!(
-                    "a derivative is by a float or a vector of floats, and `{name}` is neither"
-                ),
-            );
-        };
-        let (input, output) = (&prepared.arguments[place].ty, &prepared.function.result);
-        if !is_floats(output) {
-            return self.error(
-                given[0].span,
-                format!("a derivative is of a float or a vector of floats, but this is `{output}`"),
-            );
-        }
-        let element = self.unit_of(output, input, -1, span)?;
-        let ty = match (output, input) {
-            (Type::Vector(_, rows), Type::Vector(_, columns)) => {
-                Type::Matrix(Arc::new(element), *rows, *columns)
-            }
-            (Type::Vector(..), _) => output.with_element(element),
-            _ => input.with_element(element),
-        };
-        if prepared.function.facts.broken {
-            return Err(super::Reported);
-        }
-        prepared.function = self.derivatives.of(&prepared.function, place, ty);
-        self.require_small(&prepared.function, span)?;
-        prepared.spelled = format!("derivative({}, {name})", prepared.spelled);
-        self.finish_call(prepared, span)
-    }
-
-    /// `by` names one of the callee's parameters, or the plain variable that is passed for one.
-    fn varied_parameter(
-        &mut self,
-        declaration: &Declaration,
-        syntax: &ast::Function,
-        arguments: &[Argument],
-        by: &ast::Expr,
-    ) -> Checked<usize> {
-        let callee = &declaration.item.name.text;
-        let names: Vec<&str> = syntax
-            .parameters
-            .iter()
-            .map(|parameter| &*parameter.name.text)
-            .collect();
-        let matched = self.matched(callee, &names, arguments, by.span)?;
-        let written = by.as_name().map_or("", |name| &name.text);
-        let is_reading = |index: &usize| {
-            names[*index] == written
-                || matched[*index]
-                    .as_name()
-                    .is_some_and(|name| *name.text == *written)
-        };
-        match (0..names.len()).filter(is_reading).collect::<Vec<_>>()[..] {
-            [only] => Ok(only),
-            [first, second, ..] => {
-                let message = format!(
-                    "`{written}` could mean the parameter `{}` or `{}` of `{callee}`",
-                    names[first], names[second]
-                );
-                self.fail(
-                    Diagnostic::error(by.span, message).hint(
-                        "bind the argument to a variable with a name of its own, and name that",
-                    ),
-                )
-            }
-            [] => {
-                let error = Diagnostic::error(
-                    by.span,
-                    format!("this is not a parameter of `{callee}`, nor a variable passed for one"),
-                );
-                self.fail(error.hint(format!("its parameters are {}", super::listed(names))))
-            }
+            _ => Ok(Expr::call(prepared.function, prepared.arguments, span)),
         }
     }
 }
@@ -480,7 +356,6 @@ impl Checker<'_> {
 /// What the arguments of a call add up to: see [`Prepared`].
 #[derive(Default)]
 struct Parts {
-    statements: Vec<Stmt>,
     arguments: Vec<Expr>,
     places: Vec<Option<usize>>,
     columns: Vec<(Arc<str>, Expr, Option<CollectionId>)>,

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Expr, Op, Type};
+use crate::ir::{Expr, Type};
 use crate::syntax::ast::{self, ExprKind};
 
 /// A checked expression that still knows how it was written, since a bare zero adapts and no other zero does.
@@ -55,19 +55,6 @@ pub fn common_type<'t>(candidates: impl IntoIterator<Item = (&'t Type, bool)>) -
     ranked.map(|(ty, _)| ty)
 }
 
-/// Integers as plain floats. Anything else is left alone.
-pub fn as_floats(value: Expr) -> Expr {
-    if !value.ty.is_integral() {
-        return value;
-    }
-    let ty = value.ty.with_element(Type::plain());
-    if value.as_constant().is_some() {
-        value.typed(ty)
-    } else {
-        Expr::apply(Op::ToFloat, vec![value], ty)
-    }
-}
-
 impl Checker<'_> {
     pub(super) fn operand<'e>(&mut self, expr: &'e ast::Expr) -> Checked<Operand<'e>> {
         Ok(Operand {
@@ -90,15 +77,10 @@ impl Checker<'_> {
     pub(super) fn coerce(&mut self, operand: Operand, wanted: &Type, place: &str) -> Checked<Expr> {
         self.fit(operand, wanted).or_else(|found| {
             let (wanted_text, found_text) = describe(wanted, &found.ty);
-            let verb = if wanted_text.starts_with("in ") {
+            let verb = if differ_only_in_unit(wanted, &found.ty) {
                 "be"
             } else {
                 "be of type"
-            };
-            let verb = if wanted_text.starts_with("a plain") {
-                "be"
-            } else {
-                verb
             };
             let message = format!("{place} must {verb} {wanted_text}, but this is {found_text}");
             self.fail(Diagnostic::error(found.span, message).maybe_hint(remedy(wanted, &found.ty)))
@@ -116,12 +98,14 @@ impl Checker<'_> {
             // A proof's list of zeros has cases, which a constant would lose.
             return Ok(match operand.value.as_constant() {
                 Some(_) => Expr::zero(wanted).at(operand.value.span),
-                None if found.same_shape(wanted) => as_floats(operand.value).typed(wanted.clone()),
+                None if found.same_shape(wanted) => {
+                    operand.value.into_floats().typed(wanted.clone())
+                }
                 None => return Err(operand.value),
             });
         }
         if found.is_integral() && found.with_element(Type::plain()).agrees(wanted) {
-            return Ok(as_floats(operand.value).typed(wanted.clone()));
+            return Ok(operand.value.into_floats().typed(wanted.clone()));
         }
         self.fit_parts(&operand, wanted).ok_or(operand.value)
     }
@@ -166,7 +150,7 @@ impl Checker<'_> {
                 .iter()
                 .map(|operand| (operand.ty(), operand.is_bare_zero())),
         );
-        let mut common = shapes.cloned().unwrap_or(Type::Integer);
+        let mut common = shapes.expect("there is an operand").clone();
         // A scalar zero fills any shape, so it must not be what sets the shape.
         if let Some(shaped) = operands
             .iter()
@@ -207,7 +191,7 @@ impl Checker<'_> {
         let elements = operands
             .iter()
             .map(|operand| (operand.ty().element(), operand.is_bare_zero()));
-        let element = common_type(elements).cloned().unwrap_or(Type::Integer);
+        let element = common_type(elements).expect("there is an operand").clone();
         self.fit_all(
             operands,
             &element,

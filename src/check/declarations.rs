@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::columns::free_locals;
 use super::frame::{Context, Frame};
 use super::library::{Class, Declaration, Home};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode};
+use crate::ir::rows::free_locals;
 use crate::ir::{Expr, ExprKind, Facts, Node, Numbers, Record, RecordField, Stop, Type};
 use crate::syntax::ast::{self, Argument, ItemKind, Module, Name, TypeKind};
 
@@ -89,7 +89,7 @@ impl Checker<'_> {
 
     pub(super) fn constant(&mut self, declaration: &Declaration, span: Span) -> Checked<Expr> {
         let ItemKind::Constant { ty, value } = &declaration.item.kind else {
-            return Err(Reported);
+            unreachable!("only a constant is asked for")
         };
         if let Some(known) = self.constants.get(&declaration.key()) {
             return known.clone();
@@ -114,11 +114,7 @@ impl Checker<'_> {
         place: &str,
     ) -> Checked<Arc<[f64]>> {
         let value = self.as_constant(|checker| checker.expr_as(expr, ty, place))?;
-        Ok(self
-            .evaluated(value, place)?
-            .as_constant()
-            .unwrap_or_default()
-            .into())
+        Ok(self.evaluated(value, place)?.numbers().into())
     }
 
     pub(super) fn as_constant<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 
-use super::coerce::{Operand, as_floats};
+use super::builtins::exactly;
+use super::coerce::Operand;
 use super::frame::Context;
 use super::types::LONGEST_VECTOR;
 use super::{Checked, Checker, counted};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode};
 use crate::ir::{Expr, Op, Type};
-use crate::syntax::ast::{self, Argument, ExprKind};
+use crate::syntax::ast::{self, Aggregate, Argument, ExprKind};
 
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Checked<Expr> {
-        let checked = self.deeper(expr.span, |checker| checker.lower(expr));
+        let checked = self.deeper(expr.span, |checker| checker.unplaced(expr));
         self.frame.known.broken |= checked.is_err();
         Ok(checked?.at(expr.span))
     }
 
-    fn lower(&mut self, expr: &ast::Expr) -> Checked<Expr> {
+    fn unplaced(&mut self, expr: &ast::Expr) -> Checked<Expr> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Bool(value) => Ok(Expr::bool(*value)),
@@ -39,8 +40,8 @@ impl Checker<'_> {
             ExprKind::Call(path, arguments) => self.call(path, arguments, span),
             ExprKind::Construct(ty, arguments) => self.construct(ty, arguments, span),
             ExprKind::Gather(kind, arguments) => {
-                let operands = self.positional(&kind.text, arguments)?;
-                self.gather(&kind.text, operands, span)
+                let operands = self.positional(kind.keyword(), arguments)?;
+                self.aggregate(*kind, operands, span)
             }
             ExprKind::Tuple(parts) => {
                 let parts = self.each(parts, Self::expr)?;
@@ -120,8 +121,7 @@ impl Checker<'_> {
             checker.operand(then)
         });
         let otherwise = self.unless(&condition, |checker| checker.operand(otherwise));
-        let mut arms = self.unify(vec![then?, otherwise?], "the two arms")?;
-        let (otherwise, then) = (arms.remove(1), arms.remove(0));
+        let [then, otherwise] = exactly(self.unify(vec![then?, otherwise?], "the two arms")?);
         Ok(condition?.choose(then, otherwise))
     }
 
@@ -158,75 +158,74 @@ impl Checker<'_> {
     }
 
     /// `vector(…)`, `matrix(…)` or `array(…)`.
-    fn gather(&mut self, kind: &str, operands: Vec<Operand>, span: Span) -> Checked<Expr> {
+    fn aggregate(&mut self, kind: Aggregate, operands: Vec<Operand>, span: Span) -> Checked<Expr> {
+        let keyword = kind.keyword();
         if operands.is_empty() {
             let error = Diagnostic::error(
                 span,
-                format!("`{kind}()` has nothing to take its type from"),
+                format!("`{keyword}()` has nothing to take its type from"),
             );
             return self.fail(error.hint("give the type: `vector<float<m>, 3>()`"));
         }
-        if kind == "array" {
-            let parts = self.unify(operands, "the elements of an array")?;
-            self.require_narrow(parts[0].ty.width() * parts.len(), span)?;
-            return Ok(Expr::compose(
-                Type::Array(Arc::new(parts[0].ty.clone()), parts.len()),
-                parts,
-            ));
-        }
-        self.require_parts(kind, &operands)?;
-        let (ty, parts) = if kind == "vector" {
-            let parts = self.unify_elements(operands, "the components of a vector")?;
-            (
-                Type::vector(
-                    parts[0].ty.element().clone(),
-                    parts.iter().map(|part| part.ty.width()).sum(),
-                ),
-                parts,
-            )
-        } else {
-            let rows: Vec<Expr> = self
-                .unify(operands, "the rows of a matrix")?
-                .into_iter()
-                .map(as_floats)
-                .collect();
-            (
-                Type::Matrix(
+        let (value, noun) = match kind {
+            Aggregate::Array => {
+                let parts = self.unify(operands, "the elements of an array")?;
+                self.require_narrow(parts[0].ty.width() * parts.len(), span)?;
+                return Ok(Expr::compose(
+                    Type::Array(Arc::new(parts[0].ty.clone()), parts.len()),
+                    parts,
+                ));
+            }
+            Aggregate::Vector => {
+                self.require_components(&operands)?;
+                let parts = self.unify_elements(operands, "the components of a vector")?;
+                let length = parts.iter().map(|part| part.ty.width()).sum();
+                let ty = Type::vector(parts[0].ty.element().clone(), length);
+                (Expr::compose(ty, parts), "component")
+            }
+            Aggregate::Matrix => {
+                let is_row = |ty: &Type| matches!(ty, Type::Vector(..));
+                self.require_parts(
+                    &operands,
+                    is_row,
+                    "a matrix is made of vectors, one for each row",
+                )?;
+                let rows = self.unify(operands, "the rows of a matrix")?;
+                let rows: Vec<Expr> = rows.into_iter().map(Expr::into_floats).collect();
+                let ty = Type::Matrix(
                     Arc::new(rows[0].ty.element().clone()),
                     rows.len(),
                     rows[0].ty.width(),
-                ),
-                rows,
-            )
+                );
+                (Expr::compose(ty, rows), "row")
+            }
         };
-        if ty.parts() > LONGEST_VECTOR {
-            let noun = if kind == "vector" { "component" } else { "row" };
-            let message = format!(
-                "this {kind} has {}, and the limit is {LONGEST_VECTOR}",
-                counted(ty.parts(), noun)
-            );
+        if value.ty.parts() > LONGEST_VECTOR {
+            let size = counted(value.ty.parts(), noun);
+            let message = format!("this {keyword} has {size}, and the limit is {LONGEST_VECTOR}");
             return self.fail(Diagnostic::error(span, message).hint("an `array` can be longer"));
         }
-        Ok(Expr::compose(ty, parts))
+        Ok(value)
     }
 
-    fn require_parts(&mut self, kind: &str, operands: &[Operand]) -> Checked<()> {
-        let fits = |ty: &Type| {
-            matches!(ty, Type::Vector(..))
-                || (kind == "vector" && ty.is_scalar() && ty.is_numeric())
-        };
-        let Some(odd) = operands.iter().find(|operand| !fits(operand.ty())) else {
-            return Ok(());
-        };
-        let made_of = if kind == "vector" {
-            "numbers and vectors"
-        } else {
-            "vectors, one for each row"
-        };
-        self.error(
-            odd.value.span,
-            format!("a {kind} is made of {made_of}, but this is `{}`", odd.ty()),
-        )
+    fn require_components(&mut self, operands: &[Operand]) -> Checked<()> {
+        let fits = |ty: &Type| ty.is_numeric() && !matches!(ty, Type::Matrix(..));
+        self.require_parts(operands, fits, "a vector is made of numbers and vectors")
+    }
+
+    fn require_parts(
+        &mut self,
+        operands: &[Operand],
+        fits: impl Fn(&Type) -> bool,
+        rule: &str,
+    ) -> Checked<()> {
+        match operands.iter().find(|operand| !fits(operand.ty())) {
+            Some(odd) => self.error(
+                odd.value.span,
+                format!("{rule}, but this is `{}`", odd.ty()),
+            ),
+            None => Ok(()),
+        }
     }
 
     /// A built-in type called as a function.
@@ -246,7 +245,7 @@ impl Checker<'_> {
         }
         let is_vector = matches!(ty, Type::Vector(..));
         if is_vector {
-            self.require_parts("vector", &operands)?;
+            self.require_components(&operands)?;
         }
         let given = if is_vector {
             operands.iter().map(|operand| operand.ty().width()).sum()

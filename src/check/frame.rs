@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::columns::Neighbourhood;
+use super::lattices::Neighbourhood;
 use super::library::{Declaration, Home};
 use super::{Checked, Checker};
 use crate::diagnostic::Span;
@@ -24,12 +24,33 @@ pub enum Context {
 
 #[derive(Clone, Debug)]
 pub enum Binding {
-    /// What the name stands for, and what to call it when saying that it cannot be assigned.
-    Fixed(Expr, &'static str),
+    /// What the name stands for, and why it cannot be assigned.
+    Fixed(Expr, Fixed),
     Variable(Expr),
     Neighbourhood(Neighbourhood),
     /// Its declaration has a mistake.
     Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixed {
+    Let,
+    Parameter,
+    TemplateParameter,
+    Counter,
+    SweptCase,
+}
+
+impl Fixed {
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Let => "a `let`",
+            Self::Parameter => "a parameter",
+            Self::TemplateParameter => "a template's parameter",
+            Self::Counter => "a loop's counter",
+            Self::SweptCase => "a sweep's case",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +75,7 @@ pub struct Frame {
     /// The type of each returned value, and whether it is a bare zero.
     pub returned: Vec<(Type, bool)>,
     pub loops: usize,
-    /// The conditions under which the expression being checked is evaluated at all.
+    /// In a proof, the conditions under which the expression being checked is evaluated at all.
     pub guards: Vec<Expr>,
     /// It lies under a constant condition, so it may be dead in this instance of a template.
     pub maybe_dead: bool,
@@ -130,7 +151,7 @@ impl Checker<'_> {
     ) -> (T, Frame) {
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         let checked = check(self);
-        let outer = self.outer.pop().unwrap_or_default();
+        let outer = self.outer.pop().expect("the frame was pushed above");
         (checked, std::mem::replace(&mut self.frame, outer))
     }
 
@@ -143,15 +164,13 @@ impl Checker<'_> {
         let is_constant = condition.is_ok_and(|condition| condition.as_constant().is_some());
         let was_dead = self.frame.maybe_dead;
         self.frame.maybe_dead |= is_constant;
-        // Only a proof needs the condition itself.
+        let outer_guards = self.frame.guards.len();
         let guard = condition
             .ok()
             .filter(|_| self.frame.context == Context::Proof);
-        self.frame
-            .guards
-            .push(guard.cloned().unwrap_or_else(|| Expr::bool(true)));
+        self.frame.guards.extend(guard.cloned());
         let checked = check(self);
-        self.frame.guards.pop();
+        self.frame.guards.truncate(outer_guards);
         self.frame.maybe_dead = was_dead;
         checked
     }

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use super::calls::Passed;
 use super::coerce::common_type;
-use super::columns::{Lattice, Neighbourhood, RowSource, View};
-use super::frame::{Binding, Context, Frame};
+use super::columns::{RowSource, View};
+use super::frame::{Binding, Context, Fixed, Frame};
+use super::lattices::{Lattice, Neighbourhood};
 use super::library::Declaration;
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{Expr, ExprKind, Function, Node, Stmt, Type, Variable, diverges};
+use crate::ir::{
+    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Stmt, Type, Variable, diverges,
+};
 use crate::syntax::ast::{self, ItemKind, Name, TemplateKind, TypeKind};
 use crate::units::Unit;
 
@@ -187,7 +190,7 @@ impl Checker<'_> {
                 Inferred::Unit(unit) => frame.units.push((name.text.clone(), unit.clone())),
                 Inferred::Integer(size) => frame.bind(
                     name,
-                    Binding::Fixed(Expr::integer(*size), "a template's parameter"),
+                    Binding::Fixed(Expr::integer(*size), Fixed::TemplateParameter),
                 ),
             }
         }
@@ -234,10 +237,11 @@ impl Checker<'_> {
             |checker: &mut Self,
              (index, (parameter, ty)): (usize, (&ast::Parameter, Option<Type>))| {
                 let element = ty.ok_or(Reported)?;
+                let collection = CollectionId::new(index);
                 let view = View {
-                    collection: index,
+                    collection,
                     element: element.clone(),
-                    source: RowSource::Column(index),
+                    source: RowSource::Column(ColumnId::new(index)),
                 };
                 Ok(match &parameter.ty.kind {
                     TypeKind::Table(_) => Given::Table(view),
@@ -249,7 +253,7 @@ impl Checker<'_> {
                         Given::Around(
                             view,
                             Lattice {
-                                collection: index,
+                                collection,
                                 dimensions,
                                 spacing: 1f64.to_bits(),
                                 periodic: false,
@@ -448,7 +452,7 @@ impl Checker<'_> {
                         .push((name.text.clone(), 0, declaration.clone()));
                     continue;
                 }
-                Given::Table(view) => Binding::Fixed(column(self, view), "a parameter"),
+                Given::Table(view) => Binding::Fixed(column(self, view), Fixed::Parameter),
                 Given::Around(view, lattice) => {
                     if let TypeKind::Lattice(_, dimensions) = &ty.kind
                         && self.dimensions(dimensions)? != lattice.dimensions
@@ -468,7 +472,7 @@ impl Checker<'_> {
                     })
                 }
                 Given::Value(ty) => {
-                    Binding::Fixed(take(self, name.text.clone(), ty), "a parameter")
+                    Binding::Fixed(take(self, name.text.clone(), ty), Fixed::Parameter)
                 }
             };
             self.frame.bind(name, binding);
@@ -494,7 +498,7 @@ impl Checker<'_> {
                 Node::Expr(Expr {
                     kind: ExprKind::Call(callee, _),
                     ..
-                }) if callee.name.ends_with("_row") => {
+                }) if callee.is_row_function => {
                     self.require_binary32(&callee.body);
                 }
                 _ => {}

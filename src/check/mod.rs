@@ -1,4 +1,4 @@
-//! Checks names, types and units, and lowers the syntax tree to the IR.
+//! Resolves the names, types and units of a syntax tree, which gives the IR.
 //!
 //! One checker serves a law's file or a page. It checks a declaration when it is first used, once for each instance,
 //! and goes on after a mistake: a failed check gives [`Reported`], which passes up in silence, so that one mistake
@@ -10,9 +10,11 @@ mod calls;
 mod coerce;
 mod columns;
 mod declarations;
+mod derivatives;
 mod expressions;
 mod frame;
 mod instances;
+mod lattices;
 mod library;
 mod names;
 mod operators;
@@ -32,7 +34,7 @@ pub use script::{CheckedPage, ProofCell, ProofCode, Script};
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{Derivatives, Expr, Function, Type};
+use crate::ir::{Expr, Function, Type};
 use frame::Frame;
 
 /// The mistake has been reported.
@@ -59,7 +61,6 @@ pub struct Checker<'a> {
     constants: HashMap<Fingerprint, Checked<Expr>>,
     structs: HashMap<Fingerprint, Checked<Type>>,
     programs: HashMap<(usize, Arc<str>), Checked<Arc<program::Declared>>>,
-    derivatives: Derivatives,
     program: program::Builder,
     script: script::Builder,
     depth: usize,
@@ -80,7 +81,7 @@ impl<'a> Checker<'a> {
             constants: HashMap::new(),
             structs: HashMap::new(),
             programs: HashMap::new(),
-            derivatives: Derivatives::default(),
+
             program: program::Builder::default(),
             script: script::Builder::default(),
             depth: 0,
@@ -155,10 +156,9 @@ fn counted(count: usize, noun: &str) -> String {
 /// "`a`, `b` and `c`".
 fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() {
-        last
-    } else {
-        format!("{} and {last}", names.join(", "))
+    match names.pop() {
+        None => "nothing".into(),
+        Some(last) if names.is_empty() => last,
+        Some(last) => format!("{} and {last}", names.join(", ")),
     }
 }

@@ -3,9 +3,10 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
+use super::builtins::Builtin;
 use super::frame::{Binding, Context};
 use super::library::{Class, Declaration, ForeignEntry, Home, Namespace};
-use super::{Checked, Checker, Reported, builtins, reductions, script};
+use super::{Checked, Checker, Reported, builtins};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Expr, Type};
 use crate::syntax::ast::{Item, ItemKind, Name, Path, join};
@@ -301,7 +302,7 @@ impl<'a> Checker<'a> {
             }
         }
         let is_function = |name: &str| {
-            builtins::is_builtin(name) || self.declared_in(own, Class::Callable, name).is_some()
+            builtins::is_function(name) || self.declared_in(own, Class::Callable, name).is_some()
         };
         match class {
             Class::Value if is_function(written) => {
@@ -314,7 +315,8 @@ impl<'a> Checker<'a> {
                     .map(String::from),
             ),
             Class::Callable
-                if self.frame.context != Context::Proof && script::FORMS.contains(&written) =>
+                if Builtin::named(written)
+                    .is_some_and(|builtin| !builtin.works_in(self.frame.context)) =>
             {
                 return Some(format!(
                     "`{written}` works only in a `proof` cell, outside its functions"
@@ -332,17 +334,9 @@ impl<'a> Checker<'a> {
                         .flat_map(|frame| &frame.declarations)
                         .map(|(name, ..)| name.to_string()),
                 );
-                let forms = script::FORMS
-                    .iter()
-                    .copied()
-                    .filter(|_| self.frame.context == Context::Proof);
-                let reductions = reductions::NAMES.iter().map(|(name, _)| *name);
-                known.extend(
-                    builtins::names()
-                        .chain(reductions)
-                        .chain(forms)
-                        .map(String::from),
-                );
+                let builtins =
+                    Builtin::all().filter(|(_, builtin)| builtin.works_in(self.frame.context));
+                known.extend(builtins.map(|(name, _)| name.to_owned()));
             }
         }
         let near = || nearest(written, known.iter().map(String::as_str)).map(String::from);

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::coerce::{Operand, as_floats};
+use super::builtins::exactly;
+use super::coerce::Operand;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Expr, Op, Stmt, Type};
+use crate::ir::{Expr, Op, Type, compound};
 use crate::syntax::ast::{self, Operator};
-use crate::units::{Dimension, Exponent, Unit, as_exponent};
-
-/// A larger whole power goes through `pow`, which is then the more exact.
-const MOST_MULTIPLIED_OUT: i16 = 64;
+use crate::units::{Dimension, Unit, as_exponent};
 
 impl Checker<'_> {
     pub(super) fn binary(
@@ -80,11 +78,8 @@ impl Checker<'_> {
         left: Operand,
         right: Operand,
     ) -> Checked<[Expr; 2]> {
-        let mut sides = self.unify(
-            vec![left, right],
-            &format!("the two sides of `{}`", operator.symbol()),
-        )?;
-        let (right, left) = (sides.remove(1), sides.remove(0));
+        let what = format!("the two sides of `{}`", operator.symbol());
+        let [left, right] = exactly(self.unify(vec![left, right], &what)?);
         let is_ordering =
             operator.is_comparison() && !matches!(operator, Operator::Equal | Operator::NotEqual);
         if is_ordering && !(left.ty.is_scalar() && left.ty.is_numeric()) {
@@ -147,7 +142,7 @@ impl Checker<'_> {
             let ty = self.common_shape(&[&left, &right], "`*`", at)?;
             return Ok(Expr::apply(Op::Multiply, vec![left, right], ty));
         }
-        let (left, right) = (as_floats(left), as_floats(right));
+        let [left, right] = [left, right].map(Expr::into_floats);
         let element = self.unit_of(&left.ty, &right.ty, 1, at)?;
         let (inner, outer, ty) = match (&left.ty, &right.ty) {
             (Type::Matrix(_, rows, inner), Type::Matrix(_, outer, columns)) => (
@@ -182,7 +177,7 @@ impl Checker<'_> {
         if matches!(right.ty, Type::Matrix(..)) {
             return self.error(at, "nothing can be divided by a matrix");
         }
-        let (left, right) = (as_floats(left), as_floats(right));
+        let [left, right] = [left, right].map(Expr::into_floats);
         let element = self.unit_of(&left.ty, &right.ty, -1, at)?;
         let ty = self
             .common_shape(&[&left, &right], "`/`", at)?
@@ -198,30 +193,8 @@ impl Checker<'_> {
         if ty.is_integral() {
             return Ok(Expr::apply(Op::Remainder, operands, ty));
         }
-        Ok(self.sharing(operands, |shared| {
-            let turns = shared[0]
-                .clone()
-                .with(Op::Divide, shared[1].clone())
-                .unary(Op::Floor);
-            shared[0]
-                .clone()
-                .with(Op::Subtract, shared[1].clone().with(Op::Multiply, turns))
-                .typed(ty)
-        }))
-    }
-
-    /// Builds an expression that uses each of `values` more than once.
-    pub(super) fn sharing(
-        &mut self,
-        values: Vec<Expr>,
-        build: impl FnOnce(&[Expr]) -> Expr,
-    ) -> Expr {
-        let mut statements = Vec::new();
-        let shared: Vec<Expr> = values
-            .into_iter()
-            .map(|value| self.frame.locals.share(value, &mut statements))
-            .collect();
-        Expr::block(statements, build(&shared))
+        let [dividend, divisor] = exactly(operands);
+        Ok(compound::remainder(&mut self.frame.locals, dividend, divisor).typed(ty))
     }
 
     pub(super) fn power(&mut self, base: Expr, exponent: Operand, at: Span) -> Checked<Expr> {
@@ -233,7 +206,7 @@ impl Checker<'_> {
         }
         let wanted = exponent.ty().with_element(Type::plain());
         let (base, exponent) = (
-            as_floats(base),
+            base.into_floats(),
             self.coerce(exponent, &wanted, "an exponent")?,
         );
         let rational = exponent.as_number().and_then(as_exponent);
@@ -252,55 +225,12 @@ impl Checker<'_> {
         let ty = self
             .common_shape(&[&base, &exponent], "`^`", at)?
             .with_element(Type::float(dimension));
-        let mut statements = Vec::new();
         let simple = rational.filter(|_| base.as_constant().is_none());
-        Ok(
-            match simple.and_then(|power| self.simple_power(&base, power, &mut statements)) {
-                Some(value) => Expr::block(statements, value.typed(ty)),
-                None => Expr::apply(Op::Pow, vec![base, exponent], ty),
-            },
-        )
-    }
-
-    /// Whole powers, halves and a third, by multiplication and roots.
-    fn simple_power(
-        &mut self,
-        base: &Expr,
-        power: Exponent,
-        statements: &mut Vec<Stmt>,
-    ) -> Option<Expr> {
-        let (numerator, denominator) = (power.numer().abs(), *power.denom());
-        if numerator > MOST_MULTIPLIED_OUT
-            || !(denominator <= 2 || (numerator, denominator) == (1, 3))
-        {
-            return None;
-        }
-        let mut square = self.frame.locals.share(base.clone(), statements);
-        let mut product = match denominator {
-            2 => Some(square.clone().unary(Op::Sqrt)),
-            3 => Some(square.clone().unary(Op::Cbrt)),
-            _ => None,
-        };
-        let mut remaining = numerator / denominator;
-        while remaining > 0 {
-            if remaining % 2 == 1 {
-                product = Some(product.map_or(square.clone(), |product| {
-                    product.with(Op::Multiply, square.clone())
-                }));
-            }
-            remaining /= 2;
-            if remaining > 0 {
-                square = self
-                    .frame
-                    .locals
-                    .share(square.clone().with(Op::Multiply, square), statements);
-            }
-        }
-        let product = product?;
-        Some(if *power.numer() < 0 {
-            Expr::float(1.0).with(Op::Divide, product)
-        } else {
-            product
+        let simple =
+            simple.and_then(|power| compound::simple_power(&mut self.frame.locals, &base, power));
+        Ok(match simple {
+            Some(value) => value.typed(ty),
+            None => Expr::apply(Op::Pow, vec![base, exponent], ty),
         })
     }
 }

@@ -38,7 +38,10 @@ impl Checker<'_> {
                         Some(near) => format!("did you mean `{near}`?"),
                         None => format!("it has {}", listed(names())),
                     };
-                    let owner = record.name.as_deref().unwrap_or_default();
+                    let owner = record
+                        .name
+                        .as_deref()
+                        .expect("a tuple has no fields to name");
                     self.fail(
                         Diagnostic::error(
                             name.span,

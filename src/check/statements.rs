@@ -1,7 +1,7 @@
 //! The statements of a function, and the parts of them that procedures and proofs share.
 
 use super::coerce::Operand;
-use super::frame::{Binding, Context};
+use super::frame::{Binding, Context, Fixed};
 use super::{Checked, Checker, Reported, counted};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Expr, ExprKind, Stmt, Type, diverges};
@@ -72,7 +72,7 @@ impl Checker<'_> {
                 let body = self.scoped(|checker| {
                     checker
                         .frame
-                        .bind(name, Binding::Fixed(counter.read(), "a loop's counter"));
+                        .bind(name, Binding::Fixed(counter.read(), Fixed::Counter));
                     checker.block(body)
                 });
                 self.frame.loops -= 1;
@@ -223,12 +223,12 @@ impl Checker<'_> {
     ) -> Checked<Binding> {
         if !mutable && let Some(collection) = self.collection_of(&[&value], value.span)? {
             // The column is computed where it is used, from its other operands as they are now.
-            let (view, captured) = self.view(value, collection, out);
+            let (view, captured) = self.view(value, collection);
             let captured = captured
                 .into_iter()
                 .map(|value| self.frame.locals.bind(value, out))
                 .collect();
-            return Ok(Binding::Fixed(view.read(captured), "a `let`"));
+            return Ok(Binding::Fixed(view.read(captured), Fixed::Let));
         }
         let value = self.require_single(value, "a `var`")?;
         let variable = self.frame.locals.named(name.text.clone(), value.ty.clone());
@@ -241,7 +241,7 @@ impl Checker<'_> {
             self.frame.ranges.insert(variable.id, range);
         }
         out.push(Stmt::Let(variable, value));
-        Ok(Binding::Fixed(read, "a `let`"))
+        Ok(Binding::Fixed(read, Fixed::Let))
     }
 
     /// The place, or a tuple or struct of places, and a value that fits it.
@@ -282,14 +282,15 @@ impl Checker<'_> {
             );
         };
         let name = &path.names[0];
-        if let Some(Binding::Fixed(_, what)) = self.frame.value(&name.text) {
+        if let Some(&Binding::Fixed(_, fixed)) = self.frame.value(&name.text) {
+            let what = fixed.described();
             let error = Diagnostic::error(
                 name.span,
                 format!("`{}` is {what}, so it cannot be assigned", name.text),
             );
-            return self.fail(error.hint(match (self.frame.context, *what) {
+            return self.fail(error.hint(match (self.frame.context, fixed) {
                 (Context::Procedure, _) => "a procedure assigns only to state".to_owned(),
-                (_, "a `let`") => "declare it with `var`".to_owned(),
+                (_, Fixed::Let) => "declare it with `var`".to_owned(),
                 _ => format!("copy it into a variable: `var copy = {};`", name.text),
             }));
         }

@@ -210,7 +210,7 @@ impl Checker<'_> {
     ) -> Checked<T> {
         let text = &name.text;
         let is_other = self.names_a_value(text)
-            || super::builtins::is_builtin(text)
+            || super::builtins::is_function(text)
             || matches!(&**text, "pi" | "g0");
         let spaces = format!(
             "a unit runs to the next space: for arithmetic, write `* {text}` or `/ {text}` with spaces"

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::wgsl::{Tables, Writer};
-use crate::ir::{Expr, ExprKind, Function, Node};
+use crate::ir::{Expr, ExprKind, Function, Node, lower};
 
 const HEAD: &str = "// Written by `docsite export`. Every value is in coherent SI units.\n\n";
 const TABLE_CAPACITY: usize = 256;
 
 pub fn export(functions: &[Arc<Function>]) -> String {
     let mut writer = Writer::default();
-    for function in functions {
+    for function in &lower::functions(functions) {
         writer.tables = Tables::default();
         declare_tables(&mut writer, function, &function.name);
         writer.function(function);
@@ -30,7 +30,7 @@ fn declare_tables(writer: &mut Writer, function: &Function, owner: &str) {
             ty,
             ..
         }) if !writer.tables.loaders.contains_key(column) => {
-            let stem = format!("{owner}_argument{}", column + 1);
+            let stem = format!("{owner}_argument{}", column.index() + 1);
             let (rows, name, ty) = (
                 writer.global_name(&stem),
                 writer.global_name(&format!("{stem}_at")),
@@ -46,7 +46,7 @@ fn declare_tables(writer: &mut Writer, function: &Function, owner: &str) {
             kind: ExprKind::Rows(id) | ExprKind::Extent(id),
             ..
         }) if !writer.tables.sizes.contains_key(id) => {
-            let size = writer.global_name(&format!("{owner}_size{}", id + 1));
+            let size = writer.global_name(&format!("{owner}_size{}", id.index() + 1));
             writer.item(&format!("// How many rows it has: along x for a table, and along each axis for a lattice.\nvar<private> {size} = vec3i(1, 1, 1);"));
             writer
                 .tables

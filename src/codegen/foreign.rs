@@ -209,7 +209,7 @@ pub fn compile(
 struct DocsiteControl {{ steps: vec4u, spare: vec4u, items: vec4u, size: vec4u }}
 @group(0) @binding(0) var<uniform> docsite_control: DocsiteControl;
 @group(0) @binding(1) var<storage, read_write> docsite_status: array<u32>;
-@group(0) @binding(4) var<storage, read_write> docsite_state: array<u32>;
+@group(0) @binding(2) var<storage, read_write> docsite_state: array<u32>;
 
 @compute @workgroup_size({WORKGROUP_SIZE})
 fn docsite_call(@builtin(global_invocation_id) docsite_id: vec3u) {{
@@ -233,9 +233,18 @@ fn docsite_call(@builtin(global_invocation_id) docsite_id: vec3u) {{
     );
     let plan = Plan {
         wgsl: wgsl.into(),
+        bindings: crate::plan::Binding::list([
+            crate::plan::Role::Control,
+            crate::plan::Role::Status,
+            crate::plan::Role::State,
+        ]),
+        steps_word: crate::plan::control::Word::Steps as usize,
         start: Routine::default(),
         step: Routine {
-            dispatches: vec![dispatch("docsite_call", extents.rows(Some(0)))],
+            dispatches: vec![dispatch(
+                "docsite_call",
+                extents.rows(Some(program.collections.last_idx())),
+            )],
             repeats: false,
             cost: 1.0,
         },

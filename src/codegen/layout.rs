@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{CollectionId, ColumnId, Extents, Program};
-use crate::plan::Scalar;
+use crate::ir::{ByCollection, ByColumn, CollectionId, ColumnId, Extents, Program};
+use crate::plan::{Scalar, control};
 
 /// The state's first word says which block of a procedure is to run next.
 const RESERVED_WORDS: usize = 1;
@@ -19,10 +19,10 @@ pub struct Region {
 /// The singletons' fields, and then each collection row by row.
 #[derive(Clone, Debug)]
 pub struct Arrangement {
-    /// The singletons' region, and then one for each collection.
-    regions: Vec<Region>,
-    /// For each column that is here, its region and its place in a row.
-    places: Vec<Option<(usize, usize)>>,
+    singletons: Region,
+    collections: ByCollection<Region>,
+    /// For each column that is here, its collection and its place in a row.
+    places: ByColumn<Option<(Option<CollectionId>, usize)>>,
     pub words: usize,
 }
 
@@ -33,29 +33,48 @@ impl Arrangement {
         reserved: usize,
         holds: impl Fn(ColumnId) -> bool,
     ) -> Self {
-        let mut regions = vec![Region::default(); program.collections.len() + 1];
-        regions[0].stride = reserved;
-        let place = |(id, column): (ColumnId, &crate::ir::Column)| {
-            let region = column.collection.map_or(0, |collection| collection + 1);
-            let offset = holds(id).then_some(regions[region].stride)?;
-            regions[region].stride += column.ty.width();
-            Some((region, offset))
+        let empty = |collection| Region {
+            at: 0,
+            stride: 0,
+            rows: extents.rows(collection),
         };
-        let places = program.columns.iter().enumerate().map(place).collect();
-        let mut words = 0;
-        for (index, region) in regions.iter_mut().enumerate() {
-            (region.at, region.rows) = (words, extents.rows(index.checked_sub(1)));
+        let mut singletons = Region {
+            stride: reserved,
+            ..empty(None)
+        };
+        let mut collections: ByCollection<Region> =
+            program.collections.indices().map(Some).map(empty).collect();
+        let mut places = ByColumn::new();
+        for (id, column) in program.columns.iter_enumerated() {
+            let region = match column.collection {
+                Some(collection) => &mut collections[collection],
+                None => &mut singletons,
+            };
+            places.push(holds(id).then_some((column.collection, region.stride)));
+            if holds(id) {
+                region.stride += column.ty.width();
+            }
+        }
+        let mut words = singletons.stride;
+        for region in &mut collections {
+            region.at = words;
             words += region.stride * region.rows;
         }
         Self {
-            regions,
+            singletons,
+            collections,
             places,
             words,
         }
     }
 
     pub fn region(&self, collection: Option<CollectionId>) -> Region {
-        self.regions[collection.map_or(0, |collection| collection + 1)]
+        collection.map_or(self.singletons, |collection| self.collections[collection])
+    }
+
+    /// All of them, in the order in which they lie.
+    pub fn regions(&self) -> impl Iterator<Item = Region> {
+        std::iter::once(self.singletons).chain(self.collections.iter().copied())
     }
 
     /// Its place in a row, if it is here.
@@ -65,18 +84,20 @@ impl Arrangement {
 
     /// Where its first row starts, and how its rows follow.
     pub fn column(&self, column: ColumnId) -> Option<Region> {
-        self.places[column].map(|(region, offset)| Region {
-            at: self.regions[region].at + offset,
-            ..self.regions[region]
+        let (collection, offset) = self.places[column]?;
+        let region = self.region(collection);
+        Some(Region {
+            at: region.at + offset,
+            ..region
         })
     }
 
     /// Adds a column's values, row by row, to `values`.
     pub fn read(&self, program: &Program, column: ColumnId, words: &[u32], values: &mut Vec<f64>) {
-        let (Some(region), scalars) = (self.column(column), program.columns[column].ty.scalars())
-        else {
-            return;
-        };
+        let region = self
+            .column(column)
+            .expect("a column that is read back has a place");
+        let scalars = program.columns[column].ty.scalars();
         for whole in words.chunks_exact(self.words) {
             for row in 0..region.rows {
                 let row = &whole[region.at + row * region.stride..];
@@ -114,15 +135,13 @@ impl Layout {
     }
 
     /// The state buffer's contents, from each column's values.
-    pub fn pack(&self, program: &Program, columns: &[Vec<f64>]) -> Vec<u32> {
+    pub fn pack(&self, program: &Program, columns: &ByColumn<Vec<f64>>) -> Vec<u32> {
         let mut words = vec![0; self.state.words];
-        for (column, values) in columns.iter().enumerate() {
-            let (Some(region), scalars) = (
-                self.state.column(column),
-                program.columns[column].ty.scalars(),
-            ) else {
+        for (column, values) in columns.iter_enumerated() {
+            let Some(region) = self.state.column(column) else {
                 continue;
             };
+            let scalars = program.columns[column].ty.scalars();
             for (row, values) in words[region.at..]
                 .chunks_mut(region.stride)
                 .zip(values.chunks_exact(scalars.len()))
@@ -136,17 +155,13 @@ impl Layout {
         words
     }
 
-    /// The control buffer, as the `Control` struct of a kernel declares it.
     pub(super) fn control(&self, extents: &Extents) -> Vec<u32> {
-        let mut words = vec![1, 1, 0, 2, 0, self.frame.words, 0, 0];
-        for (collection, [x, y, z]) in extents.0.iter().copied().enumerate() {
-            let (state, frame) = (
-                self.state.region(Some(collection)),
-                self.frame.region(Some(collection)),
-            );
-            words.extend([state.at, frame.at, state.rows, 0, x, y, z, 0]);
-        }
-        words.into_iter().map(|word| word as u32).collect()
+        let describe = |(id, size): (CollectionId, &[usize; 3])| control::Collection {
+            at: self.state.region(Some(id)).at,
+            frame_at: self.frame.region(Some(id)).at,
+            size: *size,
+        };
+        control::words(self.frame.words, extents.0.iter_enumerated().map(describe))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use base64::Engine;
 
-use super::kernel::Compiled;
+use super::kernel::{Compiled, Request};
 use super::layout::{Arrangement, to_word};
-use crate::ir::{ColumnId, Extents, LiveField, LiveProgram, Recording, Type};
+use crate::ir::{ColumnId, LiveField, LiveProgram, Recording, Type};
 use crate::plan::{Check, Field, Fill, Live, Recorded, Scalar, Widget};
 
 const DEFAULT_RATE: f64 = 60.0;
@@ -33,16 +33,19 @@ impl LiveProgram {
     }
 }
 
-/// `run` has the last frames of the sampled columns, and has kept every column that is not scratch, in order. The caller fills in what
-/// the cell's fence sets, and the faults' places.
+/// `run` has the last frames of the sampled columns, and has kept every column that is not scratch, in order. The
+/// caller fills in what the cell's fence sets, and the faults' places.
 pub fn live(
     live: &LiveProgram,
-    extents: &Extents,
+    request: &Request,
     compiled: Compiled,
     run: &Recording,
     steps: usize,
 ) -> Live {
-    let (Compiled { plan, layout }, program) = (compiled, &live.program);
+    let Compiled { plan, layout } = compiled;
+    let Request {
+        program, extents, ..
+    } = *request;
     let mut fields: Vec<LiveField> = Vec::new();
     let mut add = |field: LiveField| {
         let same = |known: &LiveField| {
@@ -67,7 +70,7 @@ pub fn live(
         })
         .collect();
     let widgets = live.widgets.iter().map(|widget| Widget {
-        kind: widget.kind.clone(),
+        kind: widget.kind,
         text: widget.text.clone(),
         fields: widget
             .fields
@@ -81,10 +84,8 @@ pub fn live(
     });
     let widgets: Vec<Widget> = widgets.collect();
     let last_values = |field: &LiveField| {
-        let column = &run.kept[program.columns[..field.column]
-            .iter()
-            .filter(|column| !column.scratch)
-            .count()];
+        let earlier = program.columns[..field.column].iter();
+        let column = &run.kept[earlier.filter(|column| !column.scratch).count()];
         let rows = column.chunks(program.columns[field.column].ty.width());
         encoded(
             rows.flat_map(|row| &row[field.offset..][..field.ty.width()])
@@ -111,19 +112,16 @@ pub fn live(
         fields: fields.iter().map(last_values).collect(),
         frames: encoded((0..frames).flat_map(frame)),
     };
-    let initial: Vec<Vec<f64>> = program
-        .columns
-        .iter()
-        .map(|column| column.initial(extents.rows(column.collection)))
-        .collect();
     let initial = fills(
         &layout.state,
-        &layout.pack(program, &initial),
-        program.collections.len(),
+        &layout.pack(program, &program.initial_state(extents)),
     );
     let fields = fields.iter().map(|field| {
         let (region, unit) = (
-            layout.state.column(field.column).unwrap_or_default(),
+            layout
+                .state
+                .column(field.column)
+                .expect("what a page shows is stored"),
             field.ty.unit(),
         );
         Field {
@@ -166,13 +164,9 @@ fn encoded(words: impl Iterator<Item = u32>) -> String {
 }
 
 /// Runs of equal rows, leaving out those that are all zero.
-fn fills(state: &Arrangement, words: &[u32], collections: usize) -> Vec<Fill> {
+fn fills(state: &Arrangement, words: &[u32]) -> Vec<Fill> {
     let mut fills: Vec<Fill> = Vec::new();
-    let regions = [None]
-        .into_iter()
-        .chain((0..collections).map(Some))
-        .map(|collection| state.region(collection));
-    for region in regions {
+    for region in state.regions() {
         for at in (0..region.rows).map(|row| region.at + row * region.stride) {
             let row = &words[at..][..region.stride];
             match fills.last_mut() {

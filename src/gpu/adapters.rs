@@ -85,7 +85,7 @@ impl Gpu {
                 Device::new(&self.adapter)?
             }
         };
-        let results = device.guarded(|device| super::run::run(device, work));
+        let results = super::run::run(&mut device, work);
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         if device.is_stuck {
             // Dropping it would wait for work that may never end.
@@ -111,12 +111,12 @@ mod tests {
     use std::time::{Duration, Instant};
 
     use super::*;
-    use crate::plan::{Dispatch, Plan, Routine};
+    use crate::plan::{Binding, Dispatch, Plan, Role, Routine};
 
     fn plan(body: &str) -> Plan {
         let wgsl = format!(
             "@group(0) @binding(1) var<storage, read_write> status: array<u32>;
-             @group(0) @binding(4) var<storage, read_write> state: array<u32>;
+             @group(0) @binding(2) var<storage, read_write> state: array<u32>;
              @compute @workgroup_size(1) fn add() {{ {body} }}"
         );
         let dispatches = vec![Dispatch {
@@ -125,6 +125,8 @@ mod tests {
         }];
         Plan {
             wgsl: wgsl.into(),
+            bindings: Binding::list([Role::Control, Role::Status, Role::State]),
+            steps_word: 0,
             start: Routine::default(),
             step: Routine {
                 dispatches,

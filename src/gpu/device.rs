@@ -1,13 +1,12 @@
 //! One device: its pipelines, and its errors turned into messages.
 
-use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
 use std::panic;
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Failure;
-use crate::plan::{PAGE_WORDS, Plan};
+use crate::plan::{Binding, BufferType, Plan};
 
 /// Enough for a page's proofs to share, and few enough that a large library does not fill the memory.
 const MOST_SHADERS: usize = 24;
@@ -83,11 +82,8 @@ impl Device {
 
     /// Waits for all that has been submitted.
     pub fn wait(&mut self, deadline: Instant) -> Result<(), Failure> {
-        let timeout = Some(deadline.saturating_duration_since(Instant::now()) + GRACE);
-        match self.device.poll(wgpu::PollType::Wait {
-            submission_index: None,
-            timeout,
-        }) {
+        self.check()?;
+        match self.poll(deadline.saturating_duration_since(Instant::now()) + GRACE)? {
             Ok(_) => self.check(),
             Err(wgpu::PollError::Timeout) => {
                 self.is_stuck = true;
@@ -99,32 +95,18 @@ impl Device {
         }
     }
 
-    /// wgpu panics when some calls meet a lost device. This turns that into a failure, with nothing printed.
-    pub fn guarded<T>(
+    /// wgpu panics if a device is lost while it is waited for. This turns that into a failure.
+    fn poll(
         &mut self,
-        work: impl FnOnce(&mut Self) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
-        static HOOK: Once = Once::new();
-        HOOK.call_once(|| {
-            let usual = panic::take_hook();
-            panic::set_hook(Box::new(move |info| {
-                if !IS_GUARDED.get() {
-                    usual(info);
-                }
-            }));
-        });
-        IS_GUARDED.set(true);
-        let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| work(self)));
-        IS_GUARDED.set(false);
-        outcome.unwrap_or_else(|cause| {
+        timeout: Duration,
+    ) -> Result<Result<wgpu::PollStatus, wgpu::PollError>, Failure> {
+        let wait = wgpu::PollType::Wait {
+            submission_index: None,
+            timeout: Some(timeout),
+        };
+        panic::catch_unwind(panic::AssertUnwindSafe(|| self.device.poll(wait))).map_err(|_| {
             self.is_stuck = true;
-            let cause = cause
-                .downcast_ref::<String>()
-                .map_or("the device was lost", String::as_str);
-            self.check().and(Err(Failure::Machine(format!(
-                "the adapter failed: {cause}"
-            ))))
+            Failure::Machine("the device was lost".into())
         })
     }
 
@@ -149,24 +131,23 @@ impl Device {
 
     fn compile(&self, plan: &Plan) -> Shader {
         let device = &self.device;
-        let entry = |binding: usize| wgpu::BindGroupLayoutEntry {
-            binding: binding as u32,
+        let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
+            binding: binding.number,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: wgpu::BindingType::Buffer {
-                ty: match binding {
-                    0 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage {
-                        read_only: binding == 3,
-                    },
+                ty: match binding.ty {
+                    BufferType::Uniform => wgpu::BufferBindingType::Uniform,
+                    BufferType::Storage => wgpu::BufferBindingType::Storage { read_only: false },
+                    BufferType::ReadOnlyStorage => {
+                        wgpu::BufferBindingType::Storage { read_only: true }
+                    }
                 },
                 has_dynamic_offset: false,
                 min_binding_size: None,
             },
             count: None,
         };
-        let entries: Vec<_> = (0..4 + plan.state_words.div_ceil(PAGE_WORDS))
-            .map(entry)
-            .collect();
+        let entries: Vec<_> = plan.bindings.iter().map(entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries,

@@ -2,11 +2,12 @@
 
 mod adapters;
 mod device;
+mod pace;
 mod run;
 mod session;
 
 pub use adapters::{Gpu, INSTALL_ADVICE, list};
-pub use run::Work;
+pub use run::{Received, Work};
 
 use crate::plan::Site;
 

@@ -1,172 +1,187 @@
-//! Takes a plan through all its steps, in submissions that are short enough for any driver.
+//! Takes a plan through all its steps.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::Failure;
 use super::device::Device;
+use super::pace::Pace;
 use super::session::{Readings, Session, Submission};
 use crate::plan::{Plan, Routine, status};
 
-/// Lavapipe ends an invocation's loops after 65,535 iterations in all.
-const MOST_LOOPED_STEPS: usize = 60_000;
-const MOST_DISPATCHES: usize = 2048;
-/// What a software adapter does in about a tenth of a second.
-const FIRST_SUBMISSION_COST: f64 = 1e9;
-/// Well under the two seconds after which Windows resets a GPU.
-const SHORT_SUBMISSION: Duration = Duration::from_millis(100);
+/// The size of the record buffer, unless one frame is larger.
 const RECORD_WORDS: usize = 1 << 22;
 
-/// Is given frames as they are recorded, or with `true` the whole state: after `start`, and after each `every` steps if
-/// the plan records nothing itself.
-pub type Receiver<'a> = &'a mut dyn FnMut(&[u32], bool);
+pub enum Received<'a> {
+    /// Frames that the plan recorded, end to end.
+    Frames(&'a [u32]),
+    /// The whole state: after `start`, and after each `every` steps if the plan records nothing itself.
+    State(&'a [u32]),
+}
 
 pub struct Work<'a> {
     pub plan: &'a Plan,
     pub initial: &'a [u32],
     pub steps: usize,
     pub every: usize,
-    pub receive: Option<Receiver<'a>>,
+    pub receive: Option<&'a mut dyn FnMut(Received)>,
     pub deadline: Instant,
 }
 
 /// Gives the state at the end.
-pub fn run(device: &mut Device, mut work: Work) -> Result<Vec<u32>, Failure> {
-    let Work {
-        plan,
-        initial,
-        steps,
-        every,
-        deadline,
-        ..
-    } = work;
-    let room = (RECORD_WORDS / plan.frame_words.max(1)).clamp(1, (steps / every).max(1));
-    let mut session = Session::new(device, plan, initial, room, deadline)?;
-    let mut state = if plan.start.dispatches.is_empty() {
-        initial.to_vec()
-    } else {
-        once(&mut session, plan, &plan.start, 0, deadline)?
+pub fn run(device: &mut Device, work: Work) -> Result<Vec<u32>, Failure> {
+    let frames = (work.steps / work.every).max(1);
+    let room = (RECORD_WORDS / work.plan.frame_words.max(1)).clamp(1, frames);
+    let session = Session::new(device, work.plan, work.initial, room, work.deadline)?;
+    let mut run = Run {
+        session,
+        room,
+        state: Vec::new(),
+        done: 0,
+        pace: Pace::of(&work.plan.step),
+        work,
     };
-    work.receive
-        .iter_mut()
-        .for_each(|receive| receive(&state, true));
-    let stops_to_record = work.receive.is_some() && plan.frame_words == 0;
-    let mut longest = if plan.step.repeats {
-        (MOST_DISPATCHES / plan.step.dispatches.len()).max(1)
-    } else {
-        MOST_LOOPED_STEPS
-    };
-    let mut batch = ((FIRST_SUBMISSION_COST / plan.step.cost) as usize).max(1);
-    let mut done = 0;
-    while done < steps {
-        let (since, began) = (done % every, Instant::now());
-        if began > deadline {
-            return Err(Failure::Timeout);
-        }
-        let until_full = if stops_to_record {
-            every - since
-        } else if plan.frame_words > 0 {
-            room * every - since
-        } else {
-            usize::MAX
-        };
-        let asked = batch.min(longest).min(steps - done).min(until_full);
-        let reads_state = done + asked == steps || (stops_to_record && asked == until_full);
-        let backs_up = asked > 1 && !plan.step.repeats;
-        let readings = session.submit(
-            &plan.step,
-            Submission {
-                steps: asked,
-                every,
-                since,
-                backs_up,
-                reads_state,
-            },
-        )?;
-        if backs_up && readings.status[status::CUT] != 0 {
-            session.restore()?;
-            longest = (asked / 3).max(1);
-            continue;
-        }
-        let taken = verdict(plan, &plan.step, &readings, done + 1)?;
-        let frames = &readings.frames[..(since + taken) / every * plan.frame_words];
-        work.receive
-            .iter_mut()
-            .filter(|_| !frames.is_empty())
-            .for_each(|receive| receive(frames, false));
-        if reads_state && taken == asked {
-            state = readings.state;
-            work.receive
-                .iter_mut()
-                .filter(|_| stops_to_record)
-                .for_each(|receive| receive(&state, true));
-        }
-        // The first submission's time is mostly the driver compiling, and says little.
-        let speed = SHORT_SUBMISSION.as_secs_f64() / began.elapsed().as_secs_f64().max(1e-6);
-        batch = ((asked as f64 * speed.clamp(if done == 0 { 0.5 } else { 0.1 }, 8.0)) as usize)
-            .max(if asked < batch { batch / 2 } else { 1 });
-        done += taken;
+    run.start()?;
+    while run.done < run.work.steps {
+        run.advance()?;
     }
-    if !plan.show.dispatches.is_empty() {
-        state = once(&mut session, plan, &plan.show, steps, deadline)?;
-    }
-    Ok(state)
+    run.show()?;
+    Ok(run.state)
 }
 
-/// Runs `start` or `show`, and gives the state after it.
-fn once(
-    session: &mut Session,
-    plan: &Plan,
-    routine: &Routine,
-    step: usize,
-    deadline: Instant,
-) -> Result<Vec<u32>, Failure> {
-    let counts_steps = std::ptr::eq(routine, &plan.start);
-    while Instant::now() <= deadline {
-        let mut readings = session.submit(
-            routine,
-            Submission {
-                steps: 1,
-                every: 2,
-                since: 0,
-                backs_up: false,
-                reads_state: true,
-            },
-        )?;
-        readings.status[status::STEPS] |= u32::from(!counts_steps);
-        if verdict(plan, routine, &readings, step)? == 1 {
-            return Ok(readings.state);
+struct Run<'s, 'w> {
+    session: Session<'s>,
+    work: Work<'w>,
+    /// How many frames the record buffer holds.
+    room: usize,
+    /// As it was when it was last read back.
+    state: Vec<u32>,
+    done: usize,
+    pace: Pace,
+}
+
+/// One step that records nothing.
+const SINGLE: Submission = Submission {
+    steps: 1,
+    every: 2,
+    since: 0,
+    backs_up: false,
+    reads_state: true,
+};
+
+impl Run<'_, '_> {
+    fn start(&mut self) -> Result<(), Failure> {
+        let plan = self.work.plan;
+        if plan.start.dispatches.is_empty() {
+            self.state = self.work.initial.to_vec();
+        }
+        // A `for` of unknown length may span submissions.
+        while self.state.is_empty() {
+            let readings = self.submit(&plan.start, SINGLE)?;
+            if finished_steps(plan, &plan.start, &readings, 0)? == 1 {
+                self.state = readings.state;
+            }
+        }
+        self.hand_over_state();
+        Ok(())
+    }
+
+    /// Makes one submission of steps. If the adapter cuts a loop in it, it is undone, and later ones are shorter.
+    fn advance(&mut self) -> Result<(), Failure> {
+        let Work {
+            plan, steps, every, ..
+        } = self.work;
+        let since = self.done % every;
+        let stops_to_record = self.work.receive.is_some() && plan.frame_words == 0;
+        let until_full = match plan.frame_words {
+            0 if stops_to_record => every - since,
+            0 => usize::MAX,
+            _ => self.room * every - since,
+        };
+        let asked = self.pace.steps().min(steps - self.done).min(until_full);
+        let submission = Submission {
+            steps: asked,
+            every,
+            since,
+            backs_up: asked > 1 && !plan.step.repeats,
+            reads_state: self.done + asked == steps || (stops_to_record && asked == until_full),
+        };
+
+        let began = Instant::now();
+        let readings = self.submit(&plan.step, submission)?;
+        if submission.backs_up && readings.status[status::CUT] != 0 {
+            self.pace.note_cut(asked);
+            return self.session.restore();
+        }
+        let taken = finished_steps(plan, &plan.step, &readings, self.done + 1)?;
+        self.pace.note_time(asked, began.elapsed());
+        self.done += taken;
+
+        let frames = &readings.frames[..(since + taken) / every * plan.frame_words];
+        if let Some(receive) = self.work.receive.as_mut().filter(|_| !frames.is_empty()) {
+            receive(Received::Frames(frames));
+        }
+        if submission.reads_state && taken == asked {
+            self.state = readings.state;
+            if stops_to_record {
+                self.hand_over_state();
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self) -> Result<(), Failure> {
+        let plan = self.work.plan;
+        if !plan.show.dispatches.is_empty() {
+            let readings = self.submit(&plan.show, SINGLE)?;
+            require_sound(plan, &readings, self.done)?;
+            self.state = readings.state;
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, routine: &Routine, submission: Submission) -> Result<Readings, Failure> {
+        if Instant::now() > self.work.deadline {
+            return Err(Failure::Timeout);
+        }
+        self.session.submit(routine, submission)
+    }
+
+    fn hand_over_state(&mut self) {
+        if let Some(receive) = &mut self.work.receive {
+            receive(Received::State(&self.state));
         }
     }
-    Err(Failure::Timeout)
 }
 
 /// How many steps the submission finished, or why its results are worthless. Its first step is number `first`.
-fn verdict(
+fn finished_steps(
     plan: &Plan,
     routine: &Routine,
     readings: &Readings,
     first: usize,
 ) -> Result<usize, Failure> {
-    let words = &readings.status;
+    require_sound(plan, readings, first)?;
+    match readings.status[status::STEPS] {
+        0 if !routine.repeats => Err(Failure::Machine(
+            "the adapter dropped a dispatch without running it".into(),
+        )),
+        steps => Ok(steps as usize),
+    }
+}
+
+fn require_sound(plan: &Plan, readings: &Readings, first: usize) -> Result<(), Failure> {
     // After a cut, a fault may be only its consequence.
-    if words[status::CUT] != 0 {
+    if readings.status[status::CUT] != 0 {
         return Err(Failure::Cut);
     }
-    let faults = words[status::SITES..]
-        .chunks_exact(2)
-        .zip(&plan.sites)
-        .filter(|(pair, _)| pair[0] != 0);
-    if let Some((pair, site)) = faults.min_by_key(|(pair, _)| !pair[0]) {
-        return Err(Failure::Fault {
+    let marks = readings.status[status::SITES..].chunks_exact(2);
+    let faults = marks.zip(&plan.sites).filter(|(mark, _)| mark[0] != 0);
+    match faults.min_by_key(|(mark, _)| !mark[0]) {
+        Some((mark, site)) => Err(Failure::Fault {
             site: *site,
-            step: first + !pair[0] as usize,
-            row: !pair[1] as usize,
-        });
+            step: first + !mark[0] as usize,
+            row: !mark[1] as usize,
+        }),
+        None => Ok(()),
     }
-    if words[status::STEPS] == 0 && !routine.repeats {
-        return Err(Failure::Machine(
-            "the adapter dropped a dispatch without running it".into(),
-        ));
-    }
-    Ok(words[status::STEPS] as usize)
 }

@@ -6,7 +6,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 use super::Failure;
 use super::device::{Device, Shader};
-use crate::plan::{PAGE_WORDS, Plan, Routine, control};
+use crate::plan::{Binding, PAGE_WORDS, Plan, Role, Routine, control};
 
 pub struct Session<'a> {
     device: &'a mut Device,
@@ -88,16 +88,23 @@ impl<'a> Session<'a> {
                 .queue
                 .write_buffer(buffer, 0, bytemuck::cast_slice(page));
         }
-        let all = [&control, &status, &record, &before]
-            .into_iter()
-            .chain(&state)
-            .zip(0..);
-        let entries: Vec<_> = all
-            .map(|(buffer, binding)| wgpu::BindGroupEntry {
-                binding,
+        let mut pages = state.iter();
+        let entry = |binding: &Binding| {
+            let buffer = match binding.role {
+                Role::Control => &control,
+                Role::Status => &status,
+                Role::Record => &record,
+                Role::Before => &before,
+                Role::State => pages
+                    .next()
+                    .expect("a plan binds as many pages as its state has"),
+            };
+            wgpu::BindGroupEntry {
+                binding: binding.number,
                 resource: buffer.as_entire_binding(),
-            })
-            .collect();
+            }
+        };
+        let entries: Vec<_> = plan.bindings.iter().map(entry).collect();
         let bindings = device.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &shader.layout,
@@ -132,11 +139,9 @@ impl<'a> Session<'a> {
             reads_state,
         } = submission;
         let mut words = self.plan.control.clone();
-        (
-            words[control::STEPS],
-            words[control::EVERY],
-            words[control::SINCE],
-        ) = (steps as u32, every as u32, since as u32);
+        words[control::Word::Steps as usize] = steps as u32;
+        words[control::Word::Every as usize] = every as u32;
+        words[control::Word::Since as usize] = since as u32;
         self.device
             .queue
             .write_buffer(&self.control, 0, bytemuck::cast_slice(&words));

@@ -206,9 +206,12 @@ impl Compiler {
             Stmt::For(counter, bounds, body) => self.repetition(counter, bounds, body),
             Stmt::Break | Stmt::Continue => {
                 let jump = self.emit(Instruction::Jump(0));
-                if let Some(exits) = self.body.loops.last_mut() {
-                    exits[usize::from(matches!(statement, Stmt::Continue))].push(jump);
-                }
+                let exits = self
+                    .body
+                    .loops
+                    .last_mut()
+                    .expect("a jump stands inside a loop");
+                exits[usize::from(matches!(statement, Stmt::Continue))].push(jump);
             }
             Stmt::Return(value) => {
                 self.put(self.body.result, value);
@@ -242,7 +245,7 @@ impl Compiler {
         });
         self.body.loops.push([vec![test], Vec::new()]);
         self.statements(body);
-        let [breaks, continues] = self.body.loops.pop().unwrap_or_default();
+        let [breaks, continues] = self.body.loops.pop().expect("the loop was pushed above");
         continues.into_iter().for_each(|jump| self.land(jump));
         self.emit(Instruction::Repeat {
             counter,
@@ -371,7 +374,7 @@ impl Compiler {
                 let row = self.value(row);
                 self.emit(Instruction::Load {
                     to,
-                    column: *column as u32,
+                    column: *column,
                     row,
                     count: expr.ty.width() as u32,
                 });
@@ -379,14 +382,14 @@ impl Compiler {
             ExprKind::Extent(collection) => {
                 _ = self.emit(Instruction::Extent {
                     to,
-                    collection: *collection as u32,
+                    collection: *collection,
                 })
             }
             ExprKind::Rows(collection) => {
                 let size = self.fresh(3);
                 self.emit(Instruction::Extent {
                     to: size,
-                    collection: *collection as u32,
+                    collection: *collection,
                 });
                 self.emit(Instruction::Integer {
                     op: Op::Multiply,
@@ -404,6 +407,9 @@ impl Compiler {
                 });
             }
             ExprKind::Apply(op, operands) => self.apply(to, *op, operands, expr),
+            ExprKind::Reduce(_) | ExprKind::Derivative(_) => {
+                unreachable!("the IR has been lowered")
+            }
             _ => self.put(to, expr),
         }
     }
@@ -439,7 +445,7 @@ impl Compiler {
         compiled
     }
 
-    fn apply(&mut self, to: Register, op: Op, operands: &[Expr], expr: &Expr) {
+    pub(super) fn apply(&mut self, to: Register, op: Op, operands: &[Expr], expr: &Expr) {
         let values: Vec<Register> = operands.iter().map(|operand| self.value(operand)).collect();
         let (first, last) = (&operands[0].ty, &operands[operands.len() - 1].ty);
         let (a, b) = (values[0], values[values.len() - 1]);

@@ -2,10 +2,12 @@
 
 use std::time::Instant;
 
+use index_vec::IndexSlice;
+
 use super::compile::Register;
 use super::scalar::{on_floats, on_integers, round_to_binary32};
 use crate::diagnostic::Span;
-use crate::ir::{Op, Stop};
+use crate::ir::{CollectionId, ColumnId, Op, Stop};
 use crate::plan::Site;
 
 /// Fills an element of a proof's value whose evaluation stopped at a NaN. Strict code that reads one stops too, so the
@@ -86,13 +88,13 @@ pub enum Instruction {
     },
     Load {
         to: Register,
-        column: u32,
+        column: ColumnId,
         row: Register,
         count: u32,
     },
     Extent {
         to: Register,
-        collection: u32,
+        collection: CollectionId,
     },
     RequireFinite {
         at: Register,
@@ -121,10 +123,19 @@ pub enum Instruction {
     Return,
 }
 
-#[derive(Default)]
 pub struct Memory<'a> {
-    pub columns: &'a [Vec<f64>],
-    pub extents: &'a [[usize; 3]],
+    pub columns: &'a IndexSlice<ColumnId, [Vec<f64>]>,
+    pub extents: &'a IndexSlice<CollectionId, [[usize; 3]]>,
+}
+
+impl Memory<'_> {
+    /// For code outside any program.
+    pub fn none() -> Self {
+        Self {
+            columns: IndexSlice::from_slice(&[]),
+            extents: IndexSlice::from_slice(&[]),
+        }
+    }
 }
 
 pub struct Machine {
@@ -251,12 +262,11 @@ impl Machine {
                 } => {
                     let (count, row) = (count as usize, r[row as usize] as usize);
                     r[to as usize..][..count]
-                        .copy_from_slice(&memory.columns[column as usize][row * count..][..count]);
+                        .copy_from_slice(&memory.columns[column][row * count..][..count]);
                 }
                 Instruction::Extent { to, collection } => {
-                    r[to as usize..][..3].copy_from_slice(
-                        &memory.extents[collection as usize].map(|size| size as f64),
-                    );
+                    r[to as usize..][..3]
+                        .copy_from_slice(&memory.extents[collection].map(|size| size as f64));
                 }
                 Instruction::RequireFinite { at, site } if !r[at as usize].is_finite() => {
                     return Err(Stop::NotFinite(span(site)));

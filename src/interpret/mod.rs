@@ -9,7 +9,7 @@ pub use machine::{Budget, POISON, is_poison};
 pub use program::{round_state, run};
 pub use scalar::round_to_binary32;
 
-use crate::ir::{Expr, Slot, Stop};
+use crate::ir::{Expr, Slot, Stop, lower};
 use compile::{Compiler, Register};
 use machine::{Machine, Memory};
 
@@ -32,6 +32,7 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(expr: &Expr, mode: Mode, budget: Budget) -> Self {
+        let expr = &*lower::expression(expr);
         let mut compiler = Compiler::new(mode);
         let (entry, result) = compiler.entry(|compiler| compiler.value(expr));
         let inputs = compiler.inputs();
@@ -54,7 +55,7 @@ impl Evaluator {
     }
 
     pub fn evaluate(&mut self) -> Result<&[f64], Stop> {
-        self.machine.run(self.entry, &Memory::default())?;
+        self.machine.run(self.entry, &Memory::none())?;
         Ok(&self.machine.registers[self.result.clone()])
     }
 }

@@ -6,7 +6,7 @@ use super::Mode;
 use super::compile::{Compiler, ROW, Register};
 use super::machine::{Budget, Machine, Memory};
 use super::scalar::round_to_binary32;
-use crate::ir::{Access, ColumnId, Extents, Job, Program, Recording, Step, Stop};
+use crate::ir::{Access, ByColumn, ColumnId, Extents, Job, Program, Recording, Step, Stop};
 use crate::plan::Scalar;
 
 /// A column, the registers that hold its row, and their number.
@@ -28,7 +28,7 @@ enum Compiled {
 }
 
 /// Rounds every float to binary32, as it would be on entering a GPU.
-pub fn round_state(program: &Program, state: &mut [Vec<f64>]) {
+pub fn round_state(program: &Program, state: &mut ByColumn<Vec<f64>>) {
     for (values, column) in state.iter_mut().zip(&program.columns) {
         let floats = values
             .iter_mut()
@@ -107,6 +107,7 @@ fn compile(
                 stored,
             }
         }
+        Step::Snapshot(..) => unreachable!("the program has been lowered"),
         Step::If(condition, then, otherwise) => {
             let [then, otherwise] =
                 [then, otherwise].map(|steps| compile(steps, program, extents, compiler));
@@ -125,7 +126,7 @@ fn compile(
 
 struct Runner {
     machine: Machine,
-    state: Vec<Vec<f64>>,
+    state: ByColumn<Vec<f64>>,
     extents: Extents,
     deadline: Instant,
 }

@@ -52,7 +52,16 @@ pub fn on_floats(op: Op, a: f64, b: f64) -> f64 {
         Op::GreaterOrEqual => f64::from(a >= b),
         Op::Equal => f64::from(a == b),
         // `ToFloat`: an integer is held exactly, so only the caller's rounding is left to do.
-        _ => a,
+        Op::ToFloat => a,
+        Op::Quotient
+        | Op::Remainder
+        | Op::ToInteger
+        | Op::Random
+        | Op::Bound
+        | Op::Dot
+        | Op::Cross
+        | Op::Product
+        | Op::Transpose => unreachable!("{op:?} is not an operation on two floats"),
     }
 }
 

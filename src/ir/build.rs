@@ -32,7 +32,7 @@ impl Expr {
     }
 
     pub fn compose(ty: Type, parts: Vec<Expr>) -> Self {
-        let span = parts.first().map(|part| part.span).unwrap_or_default();
+        let span = parts[0].span;
         match parts
             .iter()
             .map(Expr::as_constant)
@@ -77,10 +77,7 @@ impl Expr {
     }
 
     pub fn apply(op: Op, operands: Vec<Expr>, ty: Type) -> Self {
-        let span = operands
-            .first()
-            .map(|operand| operand.span)
-            .unwrap_or_default();
+        let span = operands[0].span;
         Self::new(ExprKind::Apply(op, operands), ty, span)
     }
 
@@ -145,6 +142,24 @@ impl Expr {
         Self { ty, ..self }
     }
 
+    /// Integers as plain floats. Anything else is left alone.
+    pub fn into_floats(self) -> Self {
+        if !self.ty.is_integral() {
+            return self;
+        }
+        let ty = self.ty.with_element(Type::plain());
+        if self.as_constant().is_some() {
+            self.typed(ty)
+        } else {
+            Self::apply(Op::ToFloat, vec![self], ty)
+        }
+    }
+
+    /// Moves the expression out of its place, to be replaced.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::bool(false))
+    }
+
     pub fn at(self, span: Span) -> Self {
         Self { span, ..self }
     }
@@ -159,17 +174,25 @@ impl Variable {
 /// Hands out the variables of one function.
 #[derive(Clone, Debug, Default)]
 pub struct Locals {
-    next: LocalId,
+    used: usize,
 }
 
 impl Locals {
-    pub fn named(&mut self, name: Arc<str>, ty: Type) -> Variable {
-        self.next += 1;
-        Variable {
-            id: self.next - 1,
-            name,
-            ty,
+    /// For adding variables to code that already has these parameters and statements.
+    pub fn after(parameters: &[Variable], statements: &[Stmt]) -> Self {
+        let mut last = parameters.iter().map(|parameter| parameter.id).max();
+        for statement in statements {
+            statement.walk(&mut |node| last = last.max(node.declared()));
         }
+        Self {
+            used: last.map_or(0, |id| id.index() + 1),
+        }
+    }
+
+    pub fn named(&mut self, name: Arc<str>, ty: Type) -> Variable {
+        let id = LocalId::new(self.used);
+        self.used += 1;
+        Variable { id, name, ty }
     }
 
     pub fn temporary(&mut self, ty: Type) -> Variable {
@@ -183,6 +206,17 @@ impl Locals {
         } else {
             self.bind(value, statements)
         }
+    }
+
+    /// Builds an expression that uses each of `values` more than once.
+    pub fn sharing<const N: usize>(
+        &mut self,
+        values: [Expr; N],
+        build: impl FnOnce([Expr; N]) -> Expr,
+    ) -> Expr {
+        let mut statements = Vec::new();
+        let shared = values.map(|value| self.share(value, &mut statements));
+        Expr::block(statements, build(shared))
     }
 
     /// Takes the value as it is now, whatever is assigned later.

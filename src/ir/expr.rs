@@ -2,17 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Function, Numbers, Type};
+use super::{CollectionId, ColumnId, Function, LocalId, Numbers, Slot, Type};
 use crate::diagnostic::Span;
-
-/// Tells the variables of one function, procedure or proof apart.
-pub type LocalId = u32;
-/// An index into [`super::Program::columns`].
-pub type ColumnId = usize;
-/// An index into [`super::Program::collections`].
-pub type CollectionId = usize;
-/// Names a value that an instruction of a proof has made.
-pub type Slot = usize;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Variable {
@@ -59,6 +50,56 @@ pub enum ExprKind {
 
     /// In a proof, the element of a value that is being worked on.
     Input(Slot),
+    /// Lowered to a loop.
+    Reduce(Box<Reduce>),
+    /// Lowered to calls of a function that carries changes along with values.
+    Derivative(Box<Derivative>),
+}
+
+/// One value from all the rows of a collection.
+#[derive(Clone, Debug, Hash)]
+pub struct Reduce {
+    pub reduction: Reduction,
+    pub collection: CollectionId,
+    /// Holds each row's number in `value` and `filter`.
+    pub row: Variable,
+    pub value: Expr,
+    /// `value` is evaluated only for the rows where this holds.
+    pub filter: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    Sum,
+    Mean,
+    Min,
+    Max,
+    Count,
+    All,
+    Any,
+}
+
+/// The slope, gradient or Jacobian of a function at some arguments.
+#[derive(Clone, Debug, Hash)]
+pub struct Derivative {
+    pub function: Arc<Function>,
+    /// The position of the parameter that varies.
+    pub parameter: usize,
+    pub arguments: Vec<Expr>,
+}
+
+impl Derivative {
+    /// Up to this many columns of a Jacobian are written out. More go in a loop, which keeps the shader small.
+    const WRITTEN_OUT: usize = 3;
+
+    /// How many numbers vary.
+    pub fn inputs(&self) -> usize {
+        self.arguments[self.parameter].ty.width()
+    }
+
+    pub fn loops(&self) -> bool {
+        self.inputs() > Self::WRITTEN_OUT
+    }
 }
 
 /// Up to `Scale`, each works component by component, and repeats a scalar operand to fit the others.
@@ -162,6 +203,12 @@ impl Expr {
         } else {
             None
         }
+    }
+
+    /// The scalars of what is known to be a constant.
+    pub fn numbers(&self) -> &[f64] {
+        self.as_constant()
+            .expect("this was evaluated to a constant")
     }
 
     pub fn as_number(&self) -> Option<f64> {

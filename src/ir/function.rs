@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{CollectionId, ColumnId, Expr, ExprKind, Node, Op, Stmt, Type, Variable};
-use crate::diagnostic::FileId;
+use super::{CollectionId, ColumnId, Derivative, Expr, ExprKind, Node, Op, Stmt, Type, Variable};
+use crate::diagnostic::{FileId, Span};
 use crate::fingerprint::Fingerprint;
 
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub struct Function {
     pub result: Type,
     pub body: Vec<Stmt>,
     pub facts: Facts,
+    /// It computes a column's value in a row, and was made from part of another function.
+    pub is_row_function: bool,
     /// Covers everything that it calls, and nothing about where it stands.
     pub fingerprint: Fingerprint,
 }
@@ -35,18 +37,52 @@ impl Function {
         body: Vec<Stmt>,
         known: Facts,
     ) -> Arc<Self> {
+        Arc::new(Self::unshared(name, parameters, result, body, known))
+    }
+
+    pub(super) fn unshared(
+        name: Arc<str>,
+        parameters: Vec<Variable>,
+        result: Type,
+        body: Vec<Stmt>,
+        known: Facts,
+    ) -> Self {
         let mut facts = known;
-        body.iter()
-            .for_each(|statement| statement.walk(&mut |node| facts.note(node)));
+        for statement in &body {
+            statement.walk(&mut |node| facts.note(node));
+        }
         let fingerprint = Fingerprint::of(&(&name, &parameters, &result, &body));
-        Arc::new(Self {
+        Self {
             name,
             parameters,
             result,
             body,
             facts,
+            is_row_function: false,
             fingerprint,
-        })
+        }
+    }
+
+    /// A function of the same parameters that gives this one's derivative by one of them, typed as `result`.
+    pub fn derivative(self: &Arc<Self>, parameter: usize, result: Type) -> Arc<Self> {
+        let derivative = Derivative {
+            function: self.clone(),
+            parameter,
+            arguments: self.parameters.iter().map(Variable::read).collect(),
+        };
+        let value = Expr::new(
+            ExprKind::Derivative(Box::new(derivative)),
+            result.clone(),
+            Span::default(),
+        );
+        let name = format!("{}_by_{}", self.name, self.parameters[parameter].name);
+        Self::new(
+            name.into(),
+            self.parameters.clone(),
+            result,
+            vec![Stmt::Return(value)],
+            Facts::default(),
+        )
     }
 }
 
@@ -65,7 +101,14 @@ pub struct Facts {
     pub paired: BTreeSet<(CollectionId, CollectionId)>,
     /// It holds a mistake that has been reported, and must not be run.
     pub broken: bool,
+    /// It holds a reduction or a derivative.
+    pub needs_lowering: bool,
 }
+
+/// About how many operations a reduction's loop adds to those of its value.
+const SIZE_OF_A_LOOP: u64 = 16;
+/// About how many times larger a function is when it carries changes too.
+const GROWTH_OF_A_DERIVATIVE: u64 = 4;
 
 impl Facts {
     pub fn of(expr: &Expr) -> Self {
@@ -83,6 +126,28 @@ impl Facts {
                 ExprKind::Apply(op, operands) => self.can_fault |= can_fault(*op, operands),
                 ExprKind::Load(column, _) => _ = self.loads.insert(*column),
                 ExprKind::Call(callee, _) => self.absorb(&callee.facts),
+                ExprKind::Reduce(_) => {
+                    self.size = self.size.saturating_add(SIZE_OF_A_LOOP);
+                    self.loops = true;
+                    self.needs_lowering = true;
+                }
+                ExprKind::Derivative(derivative) => {
+                    let function = &derivative.function.facts;
+                    let copies = if derivative.loops() {
+                        1
+                    } else {
+                        derivative.inputs() as u64
+                    };
+                    let size = function
+                        .size
+                        .saturating_mul(GROWTH_OF_A_DERIVATIVE * copies);
+                    self.absorb(&Facts {
+                        size,
+                        ..function.clone()
+                    });
+                    self.loops |= derivative.loops();
+                    self.needs_lowering = true;
+                }
                 _ => {}
             },
         }
@@ -96,6 +161,17 @@ impl Facts {
         self.files.extend(&other.files);
         self.paired.extend(&other.paired);
         self.broken |= other.broken;
+        self.needs_lowering |= other.needs_lowering;
+    }
+
+    /// Those of the facts that only the checker knows, which a rewritten function keeps.
+    pub(super) fn declared(&self) -> Self {
+        Self {
+            files: self.files.clone(),
+            paired: self.paired.clone(),
+            broken: self.broken,
+            ..Self::default()
+        }
     }
 }
 

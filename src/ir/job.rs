@@ -2,15 +2,15 @@
 
 use std::time::Instant;
 
-use super::{ColumnId, Extents, Program};
+use super::{ByColumn, ColumnId, Extents, Lowered};
 use crate::diagnostic::Span;
 use crate::plan::Site;
 
 pub struct Job<'a> {
-    pub program: &'a Program,
+    pub program: &'a Lowered,
     pub extents: Extents,
     /// Each column's rows, end to end, before `start`.
-    pub state: Vec<Vec<f64>>,
+    pub state: ByColumn<Vec<f64>>,
     /// `None` runs `main` exactly once, which lets a kernel do without its loop.
     pub steps: Option<usize>,
     pub every: usize,

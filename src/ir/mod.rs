@@ -1,24 +1,33 @@
 //! The typed intermediate representation that the checker makes and both back ends read.
 //!
-//! Templates, `auto`, `function` and `table` parameters, reductions and derivatives are all gone by now: what is left is
-//! plain functions over plain values. Every value is a flat run of numbers, so a type is also a layout.
+//! Generic functions are monomorphised by now, and `auto`, `function` and `table` parameters are gone. Reductions,
+//! derivatives and snapshots are nodes, until the passes of [`lower`] replace them with plain loops, calls and steps.
+//! Every value is a flat run of numbers, so a type is also a layout.
 
+mod access;
 mod build;
-mod derivative;
+pub mod compound;
 mod expr;
 mod function;
+mod handles;
 mod job;
+mod live;
+pub mod lower;
 mod program;
+pub mod rows;
 mod script;
 mod types;
 mod walk;
 
+pub use access::Access;
 pub use build::*;
-pub use derivative::Derivatives;
 pub use expr::*;
 pub use function::*;
+pub use handles::*;
 pub use job::*;
+pub use live::*;
+pub use lower::Lowered;
 pub use program::*;
 pub use script::*;
 pub use types::*;
-pub use walk::Node;
+pub use walk::{Need, Node};

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{CollectionId, ColumnId, Expr, ExprKind, Foreign, Function, Node, Program, Slot, Type};
+use super::{
+    CollectionId, ColumnId, Expr, ExprKind, Foreign, Function, Node, Program, Reduction, Slot, Type,
+};
 use crate::diagnostic::Span;
 
 /// The named axes over which a value varies.
@@ -99,17 +101,6 @@ pub enum Generator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reduction {
-    Sum,
-    Mean,
-    Min,
-    Max,
-    Count,
-    All,
-    Any,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Series {
     First,
     Last,
@@ -177,7 +168,7 @@ pub struct Run {
 
 impl Run {
     pub fn slot_of(&self, column: ColumnId) -> Slot {
-        self.first_slot + 1 + column
+        self.first_slot + 1 + column.index()
     }
 }
 
@@ -300,11 +291,8 @@ impl Instruction {
                 } => vec![value, position],
             },
             Self::Run(run) => {
-                let given = run
-                    .sizes
-                    .iter()
-                    .chain(&run.settings)
-                    .map(|(_, value)| value);
+                let sizes = run.sizes.iter().map(|(_, size)| size);
+                let given = sizes.chain(run.settings.iter().map(|(_, value)| value));
                 [&run.steps, &run.every].into_iter().chain(given).collect()
             }
             Self::Sweep(sweep) => vec![&sweep.list, &sweep.value],
@@ -343,10 +331,10 @@ impl Instruction {
     /// The slots that it may fill.
     pub fn outputs(&self) -> std::ops::Range<Slot> {
         match self {
-            Self::Bind(slot, ..) => *slot..slot + 1,
-            Self::Run(run) => run.first_slot..run.slot_of(run.program.columns.len()),
+            Self::Bind(slot, ..) => *slot..*slot + 1,
+            Self::Run(run) => run.first_slot..run.slot_of(run.program.columns.next_idx()),
             Self::Sweep(sweep) => sweep.result..sweep.result + 1,
-            Self::Output(_) => 0..0,
+            Self::Output(_) => Slot::new(0)..Slot::new(0),
         }
     }
 }

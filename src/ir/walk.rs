@@ -1,6 +1,6 @@
 //! Visits every expression and statement under a node, parents first.
 
-use super::{Expr, ExprKind, LocalId, Stmt};
+use super::{Expr, ExprKind, LocalId, Reduce, Stmt};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -8,10 +8,17 @@ pub enum Node<'a> {
     Stmt(&'a Stmt),
 }
 
+/// Whether evaluating some code is sure to evaluate a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Always,
+    Maybe,
+}
+
 /// Hands the direct children of a node to two closures. One macro serves shared and mutable references.
 macro_rules! children {
-    (expr $kind:expr, $iter:ident, $on_expr:expr, $on_stmt:expr) => {
-        match $kind {
+    (expr [$($borrow:tt)+] $kind:expr, $iter:ident, $on_expr:expr, $on_stmt:expr) => {
+        match $($borrow)+ $kind {
             ExprKind::Compose(parts) | ExprKind::Apply(_, parts) | ExprKind::Call(_, parts) => {
                 parts.$iter().for_each($on_expr)
             }
@@ -21,6 +28,12 @@ macro_rules! children {
                 $on_expr(index);
             }
             ExprKind::Choose(parts) => parts.$iter().for_each($on_expr),
+            ExprKind::Reduce(reduce) => {
+                let Reduce { value, filter, .. } = $($borrow)+ **reduce;
+                filter.$iter().for_each($on_expr);
+                $on_expr(value);
+            }
+            ExprKind::Derivative(derivative) => derivative.arguments.$iter().for_each($on_expr),
             ExprKind::Block(statements, value) => {
                 statements.$iter().for_each($on_stmt);
                 $on_expr(value);
@@ -52,7 +65,7 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         visit(Node::Expr(self));
         children!(
-            expr & self.kind,
+            expr [&] self.kind,
             iter,
             |expr: &'a Expr| Expr::walk(expr, visit),
             |stmt| Stmt::walk(stmt, visit)
@@ -60,10 +73,23 @@ impl Expr {
     }
 
     /// Hands over its operands and, of a block, the values that it binds before any control flow.
-    pub fn each_operand(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
-        children!(expr &mut self.kind, iter_mut, |expr: &mut Expr| visit(expr), |stmt| {
+    pub fn each_operand(&mut self, visit: &mut dyn FnMut(&mut Expr, Need)) {
+        // The first operand of these decides whether the others are evaluated.
+        let is_conditional = match &self.kind {
+            ExprKind::Choose(_) => true,
+            ExprKind::Reduce(reduce) => reduce.filter.is_some(),
+            _ => false,
+        };
+        let mut need = Need::Always;
+        let mut on_operand = |operand: &mut Expr| {
+            visit(operand, need);
+            if is_conditional {
+                need = Need::Maybe;
+            }
+        };
+        children!(expr [&mut] self.kind, iter_mut, |expr: &mut Expr| on_operand(expr), |stmt| {
             if let Stmt::Let(_, value) = stmt {
-                visit(value);
+                on_operand(value);
             }
         });
     }
@@ -71,7 +97,7 @@ impl Expr {
     /// Children first, so that what `change` puts in is not visited again.
     pub fn rewrite(&mut self, change: &mut dyn FnMut(&mut Expr)) {
         children!(
-            expr &mut self.kind,
+            expr [&mut] self.kind,
             iter_mut,
             |expr: &mut Expr| Expr::rewrite(expr, change),
             |stmt| Stmt::rewrite(stmt, change)
@@ -87,12 +113,20 @@ impl Node<'_> {
             Self::Stmt(
                 Stmt::Let(variable, _) | Stmt::Var(variable, _) | Stmt::For(variable, ..),
             ) => Some(variable.id),
+            Self::Expr(Expr {
+                kind: ExprKind::Reduce(reduce),
+                ..
+            }) => Some(reduce.row.id),
             _ => None,
         }
     }
 }
 
 impl Stmt {
+    /// Hands over the expressions of a statement that has no control flow.
+    pub fn each_operand(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        children!(stmt self, iter_mut, |expr: &mut Expr| visit(expr), |_| ());
+    }
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
         visit(Node::Stmt(self));
         children!(stmt self, iter, |expr: &'a Expr| Expr::walk(expr, visit), |stmt| Stmt::walk(stmt, visit));

@@ -16,10 +16,12 @@ interface Live {
 
 interface Plan {
   wgsl: string;
+  bindings: { number: number; role: "control" | "status" | "record" | "before" | "state"; type: GPUBufferBindingType }[];
   start: Routine;
   step: Routine;
   show: Routine;
   control: number[];
+  steps_word: number;
   state_words: number;
   before_words: number;
   status_words: number;

@@ -70,10 +70,29 @@ pub struct Check {
     pub failed_at: usize,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WidgetKind {
+    Value,
+    Series,
+    Curve,
+    Scene,
+    Points,
+    Path,
+    Segments,
+    Darts,
+    Circle,
+    Slider,
+    Choice,
+    Toggle,
+    Pointer,
+    /// A lattice's `colour` field.
+    Picture,
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Widget {
-    /// A widget's name, such as `slider`, or `picture` for a lattice's `colour` field.
-    pub kind: String,
+    pub kind: WidgetKind,
     /// Those of `panel`, `label`, `chart`, `scene`, `key` and `options` that were given.
     pub text: BTreeMap<String, String>,
     /// Its other fields by name. A `colour` has 3 or 4 components in [0, 1], and a position 2 or 3.

@@ -1,41 +1,23 @@
 //! A compiled program as plain data. The headless runtime and the browser execute the same plan.
 //!
-//! Every buffer is an array of 32-bit words. All entry points share one bind group:
-//!
-//! | Binding | Buffer | Holds |
-//! |---|---|---|
-//! | 0 | `control`, uniform | [`Plan::control`], with the words of [`control`] set for the submission |
-//! | 1 | `status`, storage | what the submission did: see [`status`] |
-//! | 2 | `record`, storage | [`Plan::frame_words`] words for each recorded step of the submission |
-//! | 3 | `before`, read-only storage | a copy of the state's first [`Plan::before_words`] words |
-//! | 4 and up | `state`, storage | the state, [`PAGE_WORDS`] to a binding; a live page has one |
+//! Every buffer is an array of 32-bit words. All entry points share one bind group, which [`Plan::bindings`] lists.
 //!
 //! A submission writes `control`, clears `status`, and then for each routine copies the start of `state` to `before`
 //! and issues the routine's dispatches: once, or once for each step if it `repeats`. The device may finish fewer steps
 //! than were asked for, even none (a `for` of unknown length spans submissions); the next submission goes on from there.
 
+mod bindings;
+pub mod control;
 mod live;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use bindings::*;
 pub use live::*;
 
 use crate::diagnostic::Span;
-
-/// The most that WebGPU lets one binding hold by default: 128 MiB.
-pub const PAGE_WORDS: usize = 1 << 25;
-
-/// The words of the control buffer that an executor sets.
-pub mod control {
-    /// How many steps to take. For `start` it is 1.
-    pub const STEPS: usize = 0;
-    /// A frame is recorded after each this many steps. It is 1 on a live page.
-    pub const EVERY: usize = 1;
-    /// How many steps have passed since the last recorded frame. It is 0 on a live page.
-    pub const SINCE: usize = 2;
-}
 
 /// The words of the status buffer.
 pub mod status {
@@ -52,6 +34,7 @@ pub mod status {
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {
     pub wgsl: Arc<str>,
+    pub bindings: Vec<Binding>,
     /// Runs once, as one step, before the first step.
     pub start: Routine,
     pub step: Routine,
@@ -59,6 +42,8 @@ pub struct Plan {
     pub show: Routine,
     /// The control buffer's contents. They hold the sizes, so that one shader serves every size.
     pub control: Vec<u32>,
+    /// The word of it that says how many steps to take.
+    pub steps_word: usize,
     pub state_words: usize,
     /// At least 1.
     pub before_words: usize,

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::codegen::{self, Compiled, Effort, Request};
 use crate::diagnostic::Diagnostic;
-use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Work};
+use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Received, Work};
 use crate::interpret::{self, Mode};
-use crate::ir::{Foreign, Job, Recording, Stop};
+use crate::ir::{ColumnId, Foreign, Job, Recording, Stop};
 use crate::plan::{AdapterInfo, AdapterKind};
 
 /// A larger frame is read from the state rather than recorded.
@@ -115,7 +115,7 @@ impl Engine {
             None
         };
         let avoids_indexing = matches!(shader, Shader::Tuned) && gpu.is_some_and(Gpu::is_lavapipe);
-        let size = |column: &usize| {
+        let size = |column: &ColumnId| {
             job.program.columns[*column].ty.width()
                 * job.extents.rows(job.program.columns[*column].collection)
         };
@@ -183,11 +183,10 @@ fn on_gpu(
     Compiled { plan, layout }: &Compiled,
 ) -> Result<Recording, Failure> {
     let mut recorded = vec![Vec::new(); job.recorded.len()];
-    let mut receive = |words: &[u32], is_state: bool| {
-        let arrangement = if is_state {
-            &layout.state
-        } else {
-            &layout.frame
+    let mut receive = |received: Received| {
+        let (arrangement, words) = match received {
+            Received::State(words) => (&layout.state, words),
+            Received::Frames(words) => (&layout.frame, words),
         };
         job.recorded
             .iter()

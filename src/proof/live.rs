@@ -9,7 +9,7 @@ use super::page::Prover;
 use super::{Content, Expectation, Listing, Output, ProofResult};
 use crate::codegen::{self, Effort, Request};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{ColumnId, Extents, Job, LiveProgram, Recording};
+use crate::ir::{ColumnId, Job, LiveProgram, Recording, lower};
 use crate::plan::{Live, PAGE_WORDS};
 use crate::project::{CellKind, Page, ProofKind};
 
@@ -58,7 +58,8 @@ impl Prover<'_> {
         steps: usize,
         result: &mut ProofResult,
     ) -> Result<Live, Abort> {
-        let (program, span) = (&*live.program, result.span);
+        let program = &lower::program(&live.program);
+        let span = result.span;
         let extents = program.extents(&BTreeMap::new());
         let request = Request {
             program,
@@ -76,20 +77,21 @@ impl Prover<'_> {
                 "a live page's state is past the limit of 128 MiB",
             ));
         }
-        let kept: Vec<ColumnId> = (0..program.columns.len())
+        let kept: Vec<ColumnId> = program
+            .columns
+            .indices()
             .filter(|column| !program.columns[*column].scratch)
             .collect();
         let key = Key::of(&(live, steps, self.engine.adapter().map_err(Abort::Machine)?));
         let known = self.cache.get::<Recording>(key);
         result.cached = known.is_some();
         let recording =
-            known.map_or_else(|| self.record(live, &extents, steps, &kept, span), Ok)?;
+            known.map_or_else(|| self.record(live, &request, steps, &kept, span), Ok)?;
         if !result.cached {
             self.cache.put(key, &recording);
         }
         let counted = |column: ColumnId| {
-            kept.binary_search(&column)
-                .map_or(0, |index| recording.kept[index][0] as u64)
+            recording.kept[kept.binary_search(&column).expect("a counter is kept")][0] as u64
         };
         for check in &live.checks {
             let (name, failed) = (check.name.to_string(), counted(check.failures));
@@ -131,7 +133,7 @@ impl Prover<'_> {
             .map(|site| format!("{}: {}", sources.locate(site.span), site.kind.message()))
             .collect();
         let (live, options) = (
-            codegen::live(live, &extents, compiled, &recording, steps),
+            codegen::live(live, &request, compiled, &recording, steps),
             page.cells[cell].options,
         );
         Ok(Live {
@@ -147,18 +149,18 @@ impl Prover<'_> {
     fn record(
         &self,
         live: &LiveProgram,
-        extents: &Extents,
+        request: &Request,
         steps: usize,
         kept: &[ColumnId],
         span: Span,
     ) -> Result<Recording, Abort> {
-        let (program, recorded, setting) = (&*live.program, live.sampled(), self.setting());
+        let Request {
+            program, extents, ..
+        } = *request;
+        let recorded = request.recorded.to_vec();
+        let setting = self.setting();
         evaluate::require_room(program, extents, &recorded, steps + 1, span)?;
-        let state = program
-            .columns
-            .iter()
-            .map(|column| column.initial(extents.rows(column.collection)))
-            .collect();
+        let state = program.initial_state(extents);
         let job = Job {
             program,
             extents: extents.clone(),

@@ -241,7 +241,7 @@ pub enum ExprKind {
     /// `float(i)`, `vector<float, 3>(…)` and the like.
     Construct(Type, Vec<Argument>),
     /// `vector(…)`, `matrix(…)` or `array(…)`, whose type follows from the arguments.
-    Gather(Name, Vec<Argument>),
+    Gather(Aggregate, Vec<Argument>),
     Tuple(Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
@@ -261,6 +261,23 @@ pub enum ExprKind {
         list: Box<Expr>,
         body: Box<Expr>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aggregate {
+    Vector,
+    Matrix,
+    Array,
+}
+
+impl Aggregate {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Vector => "vector",
+            Self::Matrix => "matrix",
+            Self::Array => "array",
+        }
+    }
 }
 
 impl Expr {
@@ -319,10 +336,8 @@ impl Operator {
     pub const COMPARISON: u8 = 3;
 
     pub fn symbol(self) -> &'static str {
-        Self::TABLE
-            .iter()
-            .find(|row| row.0 == self)
-            .map_or("", |row| row.1)
+        let row = Self::TABLE.iter().find(|row| row.0 == self);
+        row.expect("every operator is in the table").1
     }
 
     pub fn is_comparison(self) -> bool {

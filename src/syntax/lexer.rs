@@ -25,7 +25,7 @@ pub struct Token<'a> {
 
 /// Other words of the grammar (`host`, `within`, `unit`…) are ordinary names wherever the grammar does not expect them.
 #[rustfmt::skip]
-const KEYWORDS: &[&str] = &[
+pub const KEYWORDS: &[&str] = &[
     "array", "auto", "bool", "break", "const", "continue", "else", "false", "float", "for", "if", "in", "integer",
     "lattice", "let", "matrix", "namespace", "return", "struct", "table", "template", "true", "var", "vector", "void",
     "where",

@@ -10,6 +10,7 @@ use crate::ir::{
     Column, ColumnId, Expr, LiveCheck, LiveField, LiveProgram, LiveWidget, Op, Shape, Step, Stmt,
     Type,
 };
+use crate::plan::WidgetKind;
 use crate::syntax::ast::{ItemKind, Module, StateShape};
 use crate::units::Dimension;
 
@@ -70,7 +71,7 @@ impl Checker<'_> {
                 && is_time(&column.ty)
         };
         Ok(LiveProgram {
-            dt: program.columns.iter().position(is_dt),
+            dt: program.columns.position(is_dt),
             program: Arc::new(program),
             step,
             checks,
@@ -108,7 +109,7 @@ impl Checker<'_> {
             return Vec::new();
         };
         let mut checks = Vec::new();
-        for (field, column) in fields.iter().zip(owner.first_column..) {
+        for (field, column) in fields.iter().zip(owner.columns()) {
             if !matches!(self.program.program.columns[column].ty, Type::Bool) {
                 continue;
             }
@@ -151,7 +152,7 @@ impl Checker<'_> {
                 && matches!(collection.shape, Shape::Lattice { dimensions: 2, .. })
                 && !column.owner.is_empty())
             .then(|| LiveWidget {
-                kind: "picture".into(),
+                kind: WidgetKind::Picture,
                 text: [("label".into(), collection.name.to_string())].into(),
                 fields: [(
                     "colour".into(),
@@ -169,8 +170,7 @@ impl Checker<'_> {
         };
         program
             .columns
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter_map(picture)
             .collect()
     }

@@ -1,4 +1,4 @@
-//! Programs: a namespace's state, and its procedures lowered to steps.
+//! Programs: a namespace's state, and its procedures as steps.
 
 mod live;
 mod procedures;
@@ -29,9 +29,13 @@ impl Owner {
         &self.declaration.item.name.text
     }
 
+    pub fn columns(&self) -> impl Iterator<Item = ColumnId> {
+        (0..self.record.fields.len()).map(|field| self.first_column + field)
+    }
+
     /// A struct of what `field` gives for each of its columns.
     pub fn bundle(&self, field: impl Fn(ColumnId) -> ExprKind) -> Expr {
-        let fields = self.record.fields.iter().zip(self.first_column..);
+        let fields = self.record.fields.iter().zip(self.columns());
         let parts = fields
             .map(|(known, column)| Expr::new(field(column), known.ty.clone(), Span::default()));
         Expr::new(

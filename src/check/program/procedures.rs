@@ -1,12 +1,10 @@
 //! The statements of a procedure. Each becomes a step, and each `let` a column of its own.
 
-use std::collections::BTreeMap;
-
-use crate::check::frame::{Binding, Context, Frame};
+use crate::check::frame::{Binding, Context, Fixed, Frame};
 use crate::check::library::{Class, Declaration};
 use crate::check::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Access, CollectionId, Column, ColumnId, Expr, ExprKind, Step, Stmt, Type};
+use crate::ir::{CollectionId, Column, ColumnId, Expr, ExprKind, Step, Stmt, Type};
 use crate::syntax::ast::{self, Argument, ItemKind, Name, Pattern, StmtKind, TypeKind};
 
 /// Procedures are inlined, so calls that double at each level would never end.
@@ -70,7 +68,7 @@ impl Checker<'_> {
             )?;
             frame.bind(
                 &parameter.name,
-                Binding::Fixed(self.held(&parameter.name.text, value)?, "a parameter"),
+                Binding::Fixed(self.held(&parameter.name.text, value)?, Fixed::Parameter),
             );
         }
         let (_, frame) = self.deeper(span, |checker| {
@@ -114,7 +112,7 @@ impl Checker<'_> {
                     Ok(if is_var {
                         Binding::Broken
                     } else {
-                        Binding::Fixed(part, "a `let`")
+                        Binding::Fixed(part, Fixed::Let)
                     })
                 })
             }
@@ -160,37 +158,18 @@ impl Checker<'_> {
     }
 
     /// The value as it is now, whatever later statements assign.
-    fn held(&mut self, name: &str, mut value: Expr) -> Checked<Expr> {
+    fn held(&mut self, name: &str, value: Expr) -> Checked<Expr> {
         if value.as_constant().is_some() {
             return Ok(value);
         }
-        let collection = self.collection_of(&[&value], value.span)?;
-        if collection.is_some() {
-            self.hoist(&mut value, false, &mut Vec::new());
-        }
-        Ok(self.snapshot(name, value, collection))
-    }
-
-    /// Adds a step that stores the value in a new column, and gives that column.
-    pub(in crate::check) fn snapshot(
-        &mut self,
-        name: &str,
-        value: Expr,
-        collection: Option<CollectionId>,
-    ) -> Expr {
         let span = value.span;
+        let collection = self.collection_of(&[&value], span)?;
         let column = self.scratch(name, value, collection);
-        self.program.program.state(column).at(span)
+        Ok(self.program.program.state(column).at(span))
     }
 
     fn scratch(&mut self, name: &str, value: Expr, collection: Option<CollectionId>) -> ColumnId {
-        self.store(
-            Column {
-                scratch: true,
-                ..Column::new(name, value.ty.clone(), collection)
-            },
-            value,
-        )
+        self.store(Column::scratch(name, value.ty.clone(), collection), value)
     }
 
     pub(super) fn store(&mut self, column: Column, value: Expr) -> ColumnId {
@@ -205,7 +184,9 @@ impl Checker<'_> {
 
     fn add_step(&mut self, collection: Option<CollectionId>, statements: Vec<Stmt>) {
         self.require_binary32(&statements);
-        self.program.steps.push(Step::Rows(collection, statements));
+        self.program
+            .steps
+            .push(Step::Snapshot(collection, statements));
     }
 
     fn assign_state(&mut self, places: Expr, mut value: Expr, span: Span) -> Checked<()> {
@@ -247,55 +228,14 @@ impl Checker<'_> {
         }
         if collection.is_some() {
             self.collection_of(&[&places, &value], span)?;
-            self.hoist(&mut value, false, &mut Vec::new());
         } else {
             self.require_single(places.clone(), &first)?;
             value = self.require_single(value, &first)?;
         }
         let mut statements = Vec::new();
         self.assign(places, value, &mut statements);
-        self.add_without_race(collection, statements);
+        self.add_step(collection, statements);
         Ok(())
-    }
-
-    /// A column that the statements read across rows is written to a copy, which replaces it in a step of its own.
-    fn add_without_race(&mut self, collection: Option<CollectionId>, mut statements: Vec<Stmt>) {
-        let access = Access::of(&[Step::Rows(collection, statements.clone())]);
-        let program = &mut self.program.program;
-        let mut copies = BTreeMap::new();
-        for &column in access.writes.intersection(&access.facts.loads) {
-            let original = &program.columns[column];
-            let copy = Column {
-                scratch: true,
-                ..Column::new(
-                    &format!("next_{}", original.name),
-                    original.ty.clone(),
-                    collection,
-                )
-            };
-            copies.insert(column, program.add_column(copy));
-        }
-        let transfer =
-            |to: ColumnId, from: ColumnId| Stmt::Assign(program.state(to), program.state(from));
-        let before: Vec<Stmt> = copies
-            .iter()
-            .map(|(column, copy)| transfer(*copy, *column))
-            .collect();
-        let after: Vec<Stmt> = copies
-            .iter()
-            .map(|(column, copy)| transfer(*column, *copy))
-            .collect();
-        for statement in &mut statements {
-            statement.rewrite(&mut |expr| {
-                if let ExprKind::State(column) = &mut expr.kind {
-                    *column = copies.get(column).copied().unwrap_or(*column);
-                }
-            });
-        }
-        self.add_step(collection, before.into_iter().chain(statements).collect());
-        if !after.is_empty() {
-            self.add_step(collection, after);
-        }
     }
 
     fn procedure_branches(
@@ -342,7 +282,7 @@ impl Checker<'_> {
             checker.scoped(|checker| {
                 checker.frame.bind(
                     name,
-                    Binding::Fixed(checker.program.program.state(counter), "a loop's counter"),
+                    Binding::Fixed(checker.program.program.state(counter), Fixed::Counter),
                 );
                 checker.procedure_block(body);
             });

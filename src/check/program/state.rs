@@ -40,29 +40,23 @@ impl Checker<'_> {
             .iter()
             .chain([&Expr::constant(ty.clone(), ty.default(), name.span)])
         {
-            self.require_normal(value.as_constant().unwrap_or_default(), value.span);
+            self.require_normal(value.numbers(), value.span);
         }
         let program = &mut self.program.program;
         let collection = shape.map(|shape| {
             program.collections.push(Collection {
                 name: name.text.clone(),
                 shape,
-            });
-            program.collections.len() - 1
+            })
         });
-        let first_column = program.columns.len();
+        let first_column = program.columns.next_idx();
         for (index, field) in record.fields.iter().enumerate() {
             let part = |whole: &[f64]| whole[ty.offset(index)..][..field.ty.width()].to_vec();
             program.add_column(Column {
                 owner: name.text.clone(),
                 host: field.host || state.host,
                 default: Numbers(part(&record.default.0).into()),
-                listed: Numbers(
-                    rows.iter()
-                        .filter_map(Expr::as_constant)
-                        .flat_map(part)
-                        .collect(),
-                ),
+                listed: Numbers(rows.iter().map(Expr::numbers).flat_map(part).collect()),
                 ..Column::new(&field.name, field.ty.clone(), collection)
             });
         }
@@ -144,8 +138,7 @@ impl Checker<'_> {
         let size = size.map(|size| {
             let value = self.lattice_size(size, dimensions)?;
             let value = self.evaluated(value, "a lattice's size")?;
-            crate::ir::extent_of(value.as_constant().unwrap_or_default())
-                .or_else(|message| self.error(size.span, message))
+            crate::ir::extent_of(value.numbers()).or_else(|message| self.error(size.span, message))
         });
         let size = size.transpose()?;
         Ok((

@@ -4,6 +4,7 @@ use crate::check::coerce::{Operand, common_type};
 use crate::check::{Checked, Checker, listed};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Column, ColumnId, Expr, ExprKind, LiveField, LiveWidget, Numbers, Step, Type};
+use crate::plan::WidgetKind;
 use crate::syntax::ast;
 
 /// What a field holds.
@@ -14,7 +15,7 @@ enum Role {
     /// A number, a vector or a `bool`.
     Shown,
     /// A number along one axis of its chart.
-    Axis(&'static str),
+    Axis(Along),
     /// A point of its scene, a length in it, or a direction.
     Point,
     Length,
@@ -39,34 +40,158 @@ enum Use {
     Set,
 }
 
-/// A field's name, ending in `?` if it may be left out.
-type Field = (&'static str, Role, Use);
+#[derive(Clone, Copy)]
+struct Field {
+    name: &'static str,
+    role: Role,
+    usage: Use,
+    is_required: bool,
+}
+
+const fn required(name: &'static str, role: Role, usage: Use) -> Field {
+    Field {
+        name,
+        role,
+        usage,
+        is_required: true,
+    }
+}
+
+const fn optional(name: &'static str, role: Role, usage: Use) -> Field {
+    Field {
+        name,
+        role,
+        usage,
+        is_required: false,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Along {
+    X,
+    Y,
+}
+
+/// Fields of one group share a unit.
+#[derive(PartialEq, Eq)]
+enum Group {
+    Chart(Along, Option<String>),
+    Scene(Option<String>),
+    /// The widget's position in the list.
+    Slider(usize),
+}
 
 use Role::*;
 use Use::*;
 
-const CHART: Field = ("chart?", Text, Once);
-const SCENE: Field = ("scene?", Text, Once);
-const KEY: Field = ("key?", Text, Once);
-const POSITION: Field = ("position", Point, Rows);
-const COLOUR: Field = ("colour?", Colour, Rows);
-const RADIUS: Field = ("radius?", Length, Rows);
+const COMMON: [Field; 2] = [optional("panel", Text, Once), optional("label", Text, Once)];
+const CHART: Field = optional("chart", Text, Once);
+const SCENE: Field = optional("scene", Text, Once);
+const KEY: Field = optional("key", Text, Once);
+const POSITION: Field = required("position", Point, Rows);
+const COLOUR: Field = optional("colour", Colour, Rows);
+const RADIUS: Field = optional("radius", Length, Rows);
 
-#[rustfmt::skip]
-const KINDS: &[(&str, &[Field])] = &[
-    ("value", &[("quantity", Shown, Once)]),
-    ("series", &[CHART, ("quantity", Axis("y"), Sampled), ("against?", Axis("x"), Sampled), ("steps?", Steps, Once)]),
-    ("curve", &[CHART, ("x", Axis("x"), Rows), ("y", Axis("y"), Rows)]),
-    ("scene", &[SCENE, ("centre", Point, Once), ("width", Length, Once)]),
-    ("points", &[SCENE, POSITION, COLOUR, RADIUS]),
-    ("path", &[SCENE, POSITION, COLOUR, RADIUS]),
-    ("segments", &[SCENE, ("from", Point, Rows), ("to", Point, Rows), COLOUR]),
-    ("darts", &[SCENE, POSITION, ("direction", Direction, Rows), COLOUR, RADIUS]),
-    ("circle", &[SCENE, POSITION, ("radius", Length, Rows), COLOUR]),
-    ("slider", &[("quantity", Number, Set), ("low", Bound, Once), ("high", Bound, Once), ("step?", Bound, Once), KEY]),
-    ("choice", &[("quantity", Integer, Set), ("options", Text, Once), KEY]),
-    ("toggle", &[("quantity", Bool, Set), KEY]),
-    ("pointer", &[SCENE, ("position", Point, Set), ("pressed?", Bool, Set)]),
+const KINDS: &[(&str, WidgetKind, &[Field])] = &[
+    (
+        "value",
+        WidgetKind::Value,
+        &[required("quantity", Shown, Once)],
+    ),
+    (
+        "series",
+        WidgetKind::Series,
+        &[
+            CHART,
+            required("quantity", Axis(Along::Y), Sampled),
+            optional("against", Axis(Along::X), Sampled),
+            optional("steps", Steps, Once),
+        ],
+    ),
+    (
+        "curve",
+        WidgetKind::Curve,
+        &[
+            CHART,
+            required("x", Axis(Along::X), Rows),
+            required("y", Axis(Along::Y), Rows),
+        ],
+    ),
+    (
+        "scene",
+        WidgetKind::Scene,
+        &[
+            SCENE,
+            required("centre", Point, Once),
+            required("width", Length, Once),
+        ],
+    ),
+    (
+        "points",
+        WidgetKind::Points,
+        &[SCENE, POSITION, COLOUR, RADIUS],
+    ),
+    ("path", WidgetKind::Path, &[SCENE, POSITION, COLOUR, RADIUS]),
+    (
+        "segments",
+        WidgetKind::Segments,
+        &[
+            SCENE,
+            required("from", Point, Rows),
+            required("to", Point, Rows),
+            COLOUR,
+        ],
+    ),
+    (
+        "darts",
+        WidgetKind::Darts,
+        &[
+            SCENE,
+            POSITION,
+            required("direction", Direction, Rows),
+            COLOUR,
+            RADIUS,
+        ],
+    ),
+    (
+        "circle",
+        WidgetKind::Circle,
+        &[SCENE, POSITION, required("radius", Length, Rows), COLOUR],
+    ),
+    (
+        "slider",
+        WidgetKind::Slider,
+        &[
+            required("quantity", Number, Set),
+            required("low", Bound, Once),
+            required("high", Bound, Once),
+            optional("step", Bound, Once),
+            KEY,
+        ],
+    ),
+    (
+        "choice",
+        WidgetKind::Choice,
+        &[
+            required("quantity", Integer, Set),
+            required("options", Text, Once),
+            KEY,
+        ],
+    ),
+    (
+        "toggle",
+        WidgetKind::Toggle,
+        &[required("quantity", Bool, Set), KEY],
+    ),
+    (
+        "pointer",
+        WidgetKind::Pointer,
+        &[
+            SCENE,
+            required("position", Point, Set),
+            optional("pressed", Bool, Set),
+        ],
+    ),
 ];
 
 const DEFAULT_SERIES_STEPS: u32 = 1000;
@@ -77,10 +202,7 @@ struct Pending<'e> {
     widget: usize,
     field: Field,
     operand: Operand<'e>,
-    /// What its reductions need done first.
-    steps: Vec<Step>,
-    /// Fields of one group share a unit.
-    group: Option<(&'static str, String)>,
+    group: Option<Group>,
 }
 
 impl Checker<'_> {
@@ -97,7 +219,7 @@ impl Checker<'_> {
         for (pending, field) in pending.iter().zip(fields) {
             widgets[pending.widget]
                 .fields
-                .insert(pending.field.0.trim_end_matches('?').into(), field);
+                .insert(pending.field.name.into(), field);
         }
         self.each(widgets.iter().zip(written), |checker, (widget, written)| {
             checker.require_consistent(widget, written.span)
@@ -118,88 +240,75 @@ impl Checker<'_> {
             );
         };
         let name = path.text();
-        let Some((kind, own_fields)) = KINDS
-            .iter()
-            .find(|(kind, _)| name.strip_prefix("lusine.") == Some(kind))
-        else {
-            let known: Vec<String> = KINDS
-                .iter()
-                .map(|(kind, _)| format!("lusine.{kind}"))
-                .collect();
+        let is_named = |known: &str| name.strip_prefix("lusine.") == Some(known);
+        let Some(&(_, kind, own_fields)) = KINDS.iter().find(|(known, ..)| is_named(known)) else {
+            let kinds = || KINDS.iter().map(|(kind, ..)| *kind);
+            let known: Vec<String> = kinds().map(|kind| format!("lusine.{kind}")).collect();
             let error = Diagnostic::error(path.span, format!("there is no widget named `{name}`"));
             let error = error.suggest(&name, known.iter().map(String::as_str));
-            return self.fail(error.hint(format!(
-                "the kinds are {}",
-                listed(KINDS.iter().map(|(kind, _)| *kind))
-            )));
+            return self.fail(error.hint(format!("the kinds are {}", listed(kinds()))));
         };
-        let fields: Vec<Field> = [("panel?", Text, Once), ("label?", Text, Once)]
-            .iter()
-            .chain(*own_fields)
-            .copied()
-            .collect();
-        let names: Vec<&str> = fields
-            .iter()
-            .map(|field| field.0.trim_end_matches('?'))
-            .collect();
+        let fields = [&COMMON, own_fields].concat();
+        let names: Vec<&str> = fields.iter().map(|field| field.name).collect();
         let given = self.partly_matched(&name, &names, arguments)?;
         let mut widget = LiveWidget {
-            kind: (*kind).into(),
-            steps: (*kind == "series").then_some(DEFAULT_SERIES_STEPS),
-            ..Default::default()
+            kind,
+            text: Default::default(),
+            fields: Default::default(),
+            steps: (kind == WidgetKind::Series).then_some(DEFAULT_SERIES_STEPS),
+            lattice: None,
         };
-        self.each(
-            fields.iter().zip(&names).zip(given),
-            |checker, ((field, own_name), given)| {
-                match (given, field.1) {
-                    (None, _) if field.0.ends_with('?') => {}
-                    (None, _) => {
-                        return checker
-                            .error(path.span, format!("`{name}` needs its `{own_name}`"));
-                    }
-                    (Some(value), Text) => {
-                        _ = widget.text.insert(
-                            (*own_name).into(),
-                            checker.text(value, &format!("`{own_name}`"))?,
-                        )
-                    }
-                    (Some(value), Steps) => {
-                        widget.steps =
-                            Some(checker.size(value, "a series", MOST_SERIES_STEPS)? as u32)
-                    }
-                    (Some(value), role) => {
-                        let (steps, operand) =
-                            checker.collect_steps(|checker| checker.operand(value));
-                        let named = |key: &str| widget.text.get(key).cloned().unwrap_or_default();
-                        let group = match role {
-                            Axis(axis) => Some((axis, named("chart"))),
-                            Point | Length => Some(("scene", named("scene"))),
-                            Number | Bound => Some(("slider", index.to_string())),
-                            _ => None,
-                        };
-                        pending.push(Pending {
-                            widget: index,
-                            field: *field,
-                            operand: operand?,
-                            steps,
-                            group,
-                        });
-                    }
+        self.each(fields.into_iter().zip(given), |checker, (field, given)| {
+            match (given, field.role) {
+                (None, _) if field.is_required => {
+                    return checker
+                        .error(path.span, format!("`{name}` needs its `{}`", field.name));
                 }
-                Ok(())
-            },
-        )?;
+                (None, _) => {}
+                (Some(value), Text) => {
+                    let text = checker.text(value, &format!("`{}`", field.name))?;
+                    widget.text.insert(field.name.into(), text);
+                }
+                (Some(value), Steps) => {
+                    widget.steps = Some(checker.size(value, "a series", MOST_SERIES_STEPS)? as u32)
+                }
+                (Some(value), role) => {
+                    let named = |key: &str| {
+                        widget
+                            .text
+                            .get(key)
+                            .filter(|name| !name.is_empty())
+                            .cloned()
+                    };
+                    let group = match role {
+                        Axis(along) => Some(Group::Chart(along, named("chart"))),
+                        Point | Length => Some(Group::Scene(named("scene"))),
+                        Number | Bound => Some(Group::Slider(index)),
+                        _ => None,
+                    };
+                    pending.push(Pending {
+                        widget: index,
+                        field,
+                        operand: checker.operand(value)?,
+                        group,
+                    });
+                }
+            }
+            Ok(())
+        })?;
         Ok(widget)
     }
 
     fn fitted(&mut self, pending: &Pending, all: &[Pending]) -> Checked<Expr> {
-        let (name, role, usage) = pending.field;
-        let (name, own) = (name.trim_end_matches('?'), pending.operand.ty());
+        let Field {
+            name, role, usage, ..
+        } = pending.field;
+        let own = pending.operand.ty();
         let peers = || all.iter().filter(|other| other.group == pending.group);
         let shared = || {
             // What the page sets cannot be converted, so it decides the type.
             let set = peers()
-                .find(|other| other.field.2 == Set)
+                .find(|other| other.field.usage == Set)
                 .map(|other| other.operand.ty().element());
             let common = common_type(
                 peers().map(|other| (other.operand.ty().element(), other.operand.is_bare_zero())),
@@ -235,7 +344,7 @@ impl Checker<'_> {
             Axis(_) | Length => floats(),
             Point => {
                 let first = peers()
-                    .find(|other| other.field.1 == Point)
+                    .find(|other| other.field.role == Point)
                     .map_or(own, |other| other.operand.ty());
                 Type::vector(floats(), dimensions(first))
             }
@@ -246,8 +355,8 @@ impl Checker<'_> {
             Bool | Text | Steps => Type::Bool,
         };
         let place = match &pending.group {
-            Some(("scene", _)) => format!("`{name}`, like the rest of its scene,"),
-            Some(("x" | "y", _)) => format!("`{name}`, like the rest of its chart,"),
+            Some(Group::Scene(_)) => format!("`{name}`, like the rest of its scene,"),
+            Some(Group::Chart(..)) => format!("`{name}`, like the rest of its chart,"),
             _ => format!("`{name}`"),
         };
         let value = self.coerce(pending.operand.clone(), &wanted, &place)?;
@@ -259,8 +368,8 @@ impl Checker<'_> {
     }
 
     /// Finds the value in the state, or adds a column for it.
-    fn placed(&mut self, pending: &Pending, mut value: Expr) -> Checked<LiveField> {
-        let (usage, ty, span) = (pending.field.2, value.ty.clone(), value.span);
+    fn placed(&mut self, pending: &Pending, value: Expr) -> Checked<LiveField> {
+        let (usage, ty, span) = (pending.field.usage, value.ty.clone(), value.span);
         let field = |(column, offset)| LiveField {
             column,
             offset,
@@ -288,7 +397,7 @@ impl Checker<'_> {
         }
         let collection = self.collection_of(&[&value], span)?;
         let mut column = Column::new(
-            &format!("shown_{}", pending.field.0.trim_end_matches('?')),
+            &format!("shown_{}", pending.field.name),
             ty.clone(),
             collection,
         );
@@ -297,11 +406,7 @@ impl Checker<'_> {
             column.default = Numbers(numbers.into());
             return Ok(field((self.program.program.add_column(column), 0)));
         }
-        let (steps, column) = self.collect_steps(|checker| {
-            checker.program.steps.extend(pending.steps.iter().cloned());
-            checker.hoist(&mut value, false, &mut Vec::new());
-            checker.store(column, value)
-        });
+        let (steps, column) = self.collect_steps(|checker| checker.store(column, value));
         self.frame.known.broken |= crate::ir::Access::of(&steps).facts.broken;
         let program = &mut self.program.program;
         if usage == Sampled {
@@ -342,24 +447,24 @@ impl Checker<'_> {
                     .count()
             })
         };
-        let problem = match widget.kind.as_str() {
-            "slider"
+        let problem = match widget.kind {
+            WidgetKind::Slider
                 if constant("low")
                     .zip(constant("high"))
                     .is_some_and(|(low, high)| low >= high) =>
             {
                 "`low` must be less than `high`"
             }
-            "slider" if constant("step").is_some_and(|step| step <= 0.0) => {
+            WidgetKind::Slider if constant("step").is_some_and(|step| step <= 0.0) => {
                 "a slider's `step` must be greater than zero"
             }
-            "slider" if entries("key").is_some_and(|keys| keys != 2) => {
+            WidgetKind::Slider if entries("key").is_some_and(|keys| keys != 2) => {
                 "a slider's `key` names two keys, down and up: \"PageDown, PageUp\""
             }
-            "choice" if entries("options") == Some(0) => {
+            WidgetKind::Choice if entries("options") == Some(0) => {
                 "`options` lists the choices with commas: \"a, b, c\""
             }
-            "scene" if constant("width").is_some_and(|width| width <= 0.0) => {
+            WidgetKind::Scene if constant("width").is_some_and(|width| width <= 0.0) => {
                 "a scene's `width` must be greater than zero"
             }
             _ => return Ok(()),

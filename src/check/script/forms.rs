@@ -1,8 +1,8 @@
 //! The forms that make cases, pick from them, and work along them.
 
 use super::SlotInfo;
-use crate::check::coerce::as_floats;
-use crate::check::frame::Binding;
+use crate::check::builtins::{Form, exactly};
+use crate::check::frame::{Binding, Fixed};
 use crate::check::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
@@ -17,48 +17,30 @@ impl Checker<'_> {
     pub(in crate::check) fn form(
         &mut self,
         name: &str,
+        form: Form,
         arguments: &[Argument],
         span: Span,
     ) -> Checked<Expr> {
-        match name {
-            "reference" => return self.reference(arguments, span),
-            "rounded" => return self.rounded(arguments, span),
+        // These two work element by element, so they are needed only where the conditions around them hold.
+        match form {
+            Form::Reference => return self.reference(arguments, span),
+            Form::Rounded => return self.rounded(arguments, span),
             _ => {}
         }
-        self.unguarded(|checker| match name {
-            "linspace" => {
-                checker.generate(name, Generator::Linspace, ["from", "to"], arguments, span)
-            }
-            "logspace" => {
-                checker.generate(name, Generator::Logspace, ["from", "to"], arguments, span)
-            }
-            "uniform" => {
-                checker.generate(name, Generator::Uniform, ["low", "high"], arguments, span)
-            }
-            "normal" => checker.generate(
-                name,
-                Generator::Normal,
-                ["mean", "deviation"],
-                arguments,
-                span,
-            ),
-            "grid" => checker.grid(arguments, span),
-            "run" => checker.run(arguments, span),
-            "at" => checker.pick(arguments, span),
-            "first" => checker.series(name, Series::First, &["x"], arguments, span),
-            "last" => checker.series(name, Series::Last, &["x"], arguments, span),
-            "previous" => checker.series(name, Series::Previous, &["x"], arguments, span),
-            "slope" => checker.series(name, Series::Slope, &["y", "x"], arguments, span),
-            "order" => checker.series(name, Series::Order, &["error", "h"], arguments, span),
-            "integral" => checker.series(name, Series::Integral, &["y", "x"], arguments, span),
-            "period" => checker.series(name, Series::Period, &["y", "t"], arguments, span),
-            "print" | "plot" => {
+        self.unguarded(|checker| match form {
+            Form::Generate(generator) => checker.generate(name, generator, arguments, span),
+            Form::Grid => checker.grid(arguments, span),
+            Form::Run => checker.run(arguments, span),
+            Form::At => checker.pick(arguments, span),
+            Form::Series(function) => checker.series(name, function, arguments, span),
+            Form::Print | Form::Plot => {
                 checker.error(span, format!("`{name}` is a statement, and gives no value"))
             }
-            _ => checker.error(
+            Form::Mark(_) => checker.error(
                 span,
                 format!("`{name}` is a mark: it stands only inside `plot(…)`"),
             ),
+            Form::Reference | Form::Rounded => unreachable!("they were taken above"),
         })
     }
 
@@ -143,7 +125,7 @@ impl Checker<'_> {
         let value = self.scoped(|checker| {
             let case = Expr::new(ExprKind::Input(item), list.ty.clone(), list.span);
             checker.bind_pattern(pattern, Ok(case), |_, _, part| {
-                Ok(Binding::Fixed(part, "a sweep's case"))
+                Ok(Binding::Fixed(part, Fixed::SweptCase))
             })?;
             checker.unguarded(|checker| checker.expr(body))
         });
@@ -168,11 +150,16 @@ impl Checker<'_> {
         &mut self,
         name: &str,
         generator: Generator,
-        names: [&str; 2],
+
         arguments: &[Argument],
         span: Span,
     ) -> Checked<Expr> {
-        let given = self.matched(name, &[names[0], names[1], "cases"], arguments, span)?;
+        let parameters = match generator {
+            Generator::Linspace | Generator::Logspace => ["from", "to", "cases"],
+            Generator::Uniform => ["low", "high", "cases"],
+            Generator::Normal => ["mean", "deviation", "cases"],
+        };
+        let given = self.matched(name, &parameters, arguments, span)?;
         let bounds = self.each(&given[..2], |checker, bound| {
             let operand = checker.operand(bound)?;
             checker.require_numeric(&operand.value, &format!("`{name}`"))?;
@@ -185,8 +172,8 @@ impl Checker<'_> {
                 .map(|()| operand)
         });
         let count = self.single_integer(given[2], "the number of cases");
-        let mut bounds = self.unify_elements(bounds?, &format!("the arguments of `{name}`"))?;
-        let (second, first) = (as_floats(bounds.remove(1)), as_floats(bounds.remove(0)));
+        let bounds = self.unify_elements(bounds?, &format!("the arguments of `{name}`"))?;
+        let [first, second] = exactly(bounds).map(Expr::into_floats);
         let ty = self.common_shape(&[&first, &second], &format!("`{name}`"), span)?;
         let stream = self.script.draws
             + if self.script.shared.is_none() {
@@ -242,7 +229,7 @@ impl Checker<'_> {
         let inner = self.matched("reference", &["call"], arguments, span)?[0];
         let outer = self.script.references.replace(0);
         let value = self.expr(inner);
-        let reached = self.script.references.unwrap_or_default();
+        let reached = self.script.references.expect("it was set above");
         self.script.references = outer.map(|before| before + reached);
         if value.is_ok() && reached == 0 {
             let error = Diagnostic::error(
@@ -352,11 +339,17 @@ impl Checker<'_> {
         &mut self,
         name: &str,
         function: Series,
-        names: &[&str],
+
         arguments: &[Argument],
         span: Span,
     ) -> Checked<Expr> {
-        let given = self.matched(name, names, arguments, span)?;
+        let parameters: &[&str] = match function {
+            Series::First | Series::Last | Series::Previous => &["x"],
+            Series::Slope | Series::Integral => &["y", "x"],
+            Series::Order => &["error", "h"],
+            Series::Period => &["y", "t"],
+        };
+        let given = self.matched(name, parameters, arguments, span)?;
         let operands = self.each(given, Self::expr)?;
         let info = self.info(&operands.iter().collect::<Vec<_>>());
         let along = if info.axes.steps {

@@ -177,7 +177,7 @@ fn binding_program(
         .map(|(name, ..)| collection(format!("{name}_rows")))
         .chain([collection("items".into())])
         .collect();
-    let items = program.collections.len() - 1;
+    let items = program.collections.last_idx();
     let mut arguments = Vec::new();
     for (name, argument, table) in columns {
         let column = program.add_column(Column::new(

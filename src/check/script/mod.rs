@@ -11,7 +11,9 @@ mod shows;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::frame::{Binding, Context, Frame};
+use index_vec::IndexVec;
+
+use super::frame::{Binding, Context, Fixed, Frame};
 use super::library::{Declaration, Home};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, FileId, Span};
@@ -19,13 +21,6 @@ use crate::ir::{
     Axes, Executor, Expr, ExprKind, Instruction, Kernel, Shows, Slot, Source, Statement, Type,
 };
 use crate::syntax::ast::{self, Pattern, StmtKind};
-
-/// The built-in functions that only a proof has.
-#[rustfmt::skip]
-pub const FORMS: &[&str] = &[
-    "linspace", "logspace", "uniform", "normal", "grid", "run", "reference", "rounded", "at", "first", "last",
-    "previous", "slope", "order", "integral", "period", "print", "plot", "line", "points", "heatmap",
-];
 
 /// A `for` at the top of a proof is written out.
 const MOST_TURNS: usize = 1000;
@@ -68,7 +63,7 @@ pub struct Builder {
     instructions: Vec<Instruction>,
     /// How many of them come from cells outside the proof. `None` while those cells are being checked.
     shared: Option<usize>,
-    slots: Vec<SlotInfo>,
+    slots: IndexVec<Slot, SlotInfo>,
     law: Option<FileId>,
     /// The cell being checked and where it starts, to name printed expressions.
     cell: (Arc<str>, u32),
@@ -156,7 +151,7 @@ impl Checker<'_> {
                 error.hint("add a `proof` cell that states the claim: `expect measured == expected within 1%;`"),
             );
         }
-        if frame.known.broken {
+        if frame.known.broken || frame.incomplete {
             return Err(Reported);
         }
         if script.law.is_some() && !script.tests_law {
@@ -166,7 +161,9 @@ impl Checker<'_> {
             );
             return self.fail(error.hint("compare something that a call or a `run` of the law gives: a tolerance, a `where` and `reference` do not count"));
         }
-        let own_from = script.shared.unwrap_or_default();
+        let own_from = script
+            .shared
+            .expect("a proof with an expectation has cells");
         Ok(needed(
             script.instructions,
             |position, instruction| match instruction {
@@ -233,7 +230,7 @@ impl Checker<'_> {
                     Ok(if *mutable {
                         Binding::Variable(part)
                     } else {
-                        Binding::Fixed(part, "a `let`")
+                        Binding::Fixed(part, Fixed::Let)
                     })
                 })
             }
@@ -321,7 +318,7 @@ impl Checker<'_> {
                 checker.bind_pattern(
                     &Pattern::Name(name.clone()),
                     Ok(counter),
-                    |_, _, value| Ok(Binding::Fixed(value, "a loop's counter")),
+                    |_, _, value| Ok(Binding::Fixed(value, Fixed::Counter)),
                 )?;
                 checker.proof_block(body);
                 if checker.frame.known.broken {
@@ -356,8 +353,7 @@ impl Checker<'_> {
     }
 
     fn new_slot(&mut self, info: SlotInfo) -> Slot {
-        self.script.slots.push(info);
-        self.script.slots.len() - 1
+        self.script.slots.push(info)
     }
 
     fn bind(&mut self, source: Source, ty: Type, info: SlotInfo, span: Span) -> Expr {
@@ -385,9 +381,6 @@ impl Checker<'_> {
 
     /// Checks code of which every element is needed, whatever conditions stand around it.
     pub(super) fn unguarded<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        if self.frame.context != Context::Proof {
-            return check(self);
-        }
         let guards = std::mem::take(&mut self.frame.guards);
         let checked = check(self);
         self.frame.guards = guards;

@@ -8,7 +8,8 @@ use crate::check::program::{Declared, Owner};
 use crate::check::{Checked, Checker, Reported, listed};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
-    Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Type,
+    Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Slot,
+    Type,
 };
 use crate::syntax::ast::{self, Argument, Name, Path};
 
@@ -42,7 +43,7 @@ impl Checker<'_> {
             every,
             sizes: Vec::new(),
             settings: Vec::new(),
-            first_slot: 0,
+            first_slot: Slot::new(0),
             span,
         };
         let mut seen = Vec::new();

@@ -1,5 +1,6 @@
 //! `expect`, `print` and `plot`.
 
+use crate::check::builtins::{Builtin, Form};
 use crate::check::coerce::Operand;
 use crate::check::library::Class;
 use crate::check::{Checked, Checker, Reported};
@@ -131,10 +132,13 @@ impl Checker<'_> {
         let ExprKind::Call(path, arguments) = &call.kind else {
             return Err(Reported);
         };
-        let shows = match path.text().as_str() {
-            "print" => self.print(arguments)?,
-            "plot" => Shows::Plot(Box::new(self.plot(arguments, span)?)),
-            "assert" if self.declaration(Class::Callable, &path.names).is_none() => {
+        let name = path.text();
+        let shows = match Builtin::named(&name) {
+            Some(Builtin::Form(Form::Print)) => self.print(arguments)?,
+            Some(Builtin::Form(Form::Plot)) => Shows::Plot(Box::new(self.plot(arguments, span)?)),
+            None if name == "assert"
+                && self.declaration(Class::Callable, &path.names).is_none() =>
+            {
                 self.script.has_expectation = true;
                 return self.error(path.span, "a claim is written `expect a == b;`");
             }
@@ -169,9 +173,7 @@ impl Checker<'_> {
             value.span
         };
         let (cell, start) = &self.script.cell;
-        let written = cell
-            .get((span.start - start) as usize..(span.end - start) as usize)
-            .unwrap_or_default();
+        let written = &cell[(span.start - start) as usize..(span.end - start) as usize];
         written.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
@@ -237,11 +239,14 @@ impl Checker<'_> {
             return self.fail(not_a_mark);
         };
         let name = path.text();
-        let (kind, third, numbers) = match name.as_str() {
-            "line" => (MarkKind::Line, "label", 2),
-            "points" => (MarkKind::Points, "label", 2),
-            "heatmap" => (MarkKind::Heatmap, "value", 3),
-            other => return self.fail(not_a_mark.suggest(other, ["line", "points", "heatmap"])),
+        let Some(Builtin::Form(Form::Mark(kind))) = Builtin::named(&name) else {
+            let marks = Builtin::all()
+                .filter(|(_, builtin)| matches!(builtin, Builtin::Form(Form::Mark(_))));
+            return self.fail(not_a_mark.suggest(&name, marks.map(|(name, _)| name)));
+        };
+        let (third, numbers) = match kind {
+            MarkKind::Line | MarkKind::Points => ("label", 2),
+            MarkKind::Heatmap => ("value", 3),
         };
         let given = self.partly_matched(&name, &["x", "y", third], arguments)?;
         let Some(coordinates) = given[..numbers].iter().copied().collect::<Option<Vec<_>>>() else {

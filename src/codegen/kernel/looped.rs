@@ -68,7 +68,7 @@ impl Kernel<'_> {
                 });
             }
         };
-        self.entry(procedure.entry, WORKGROUP_SIZE, |kernel| {
+        self.entry(procedure.entry.name(), WORKGROUP_SIZE, |kernel| {
             if abreast > 1 {
                 kernel.writer.line(format!("trait_row *= {abreast};"));
                 kernel.writer.line("let trait_first_row = trait_row;");
@@ -114,7 +114,7 @@ impl Kernel<'_> {
             kernel.mark_done(procedure, "if (trait_row == 0) ");
             ending
         });
-        dispatch(procedure.entry, rows.div_ceil(abreast))
+        dispatch(procedure.entry.name(), rows.div_ceil(abreast))
     }
 
     fn lanes(&mut self, columns: &BTreeSet<ColumnId>, count: usize) -> Lanes {
@@ -144,7 +144,7 @@ impl Kernel<'_> {
     /// One invocation does everything, looping over the rows of each phase.
     pub(super) fn serial(&mut self, procedure: &Procedure) -> Dispatch {
         let access = Access::of(procedure.steps);
-        self.entry(procedure.entry, 1, |kernel| {
+        self.entry(procedure.entry.name(), 1, |kernel| {
             let named: BTreeSet<ColumnId> = access
                 .named
                 .iter()
@@ -173,7 +173,7 @@ impl Kernel<'_> {
                 ..ending
             }
         });
-        dispatch(procedure.entry, 1)
+        dispatch(procedure.entry.name(), 1)
     }
 
     fn nodes(&mut self, nodes: &[Node]) {

@@ -5,21 +5,12 @@ use std::collections::BTreeSet;
 use super::{Kernel, Procedure};
 use crate::codegen::wgsl::Code;
 use crate::ir::{Access, CollectionId, ColumnId, Type};
-use crate::plan::{PAGE_WORDS, Scalar};
+use crate::plan::{Binding, BufferType, PAGE_WORDS, Role, Scalar, control};
 
 /// A wider array is moved in a loop, to keep the shader small.
 const WIDEST_WRITTEN_OUT: usize = 64;
 
-const BINDINGS: &str = "\
-struct TraitCollection { at: u32, frame_at: u32, rows: i32, size: vec3i }
-struct TraitStatus { steps: u32, cut: u32, faulted: u32, spare: u32, sites: array<atomic<u32>> }
-
-@group(0) @binding(0) var<uniform> control: TraitControl;
-@group(0) @binding(1) var<storage, read_write> status: TraitStatus;
-@group(0) @binding(2) var<storage, read_write> record: array<u32>;
-@group(0) @binding(3) var<storage, read> before: array<u32>;
-@group(0) @binding(4) var<storage, read_write> state: array<u32>;
-";
+const STATUS: &str = "struct TraitStatus { steps: u32, cut: u32, faulted: u32, spare: u32, sites: array<atomic<u32>> }\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Buffer {
@@ -29,57 +20,94 @@ pub enum Buffer {
     Record,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Fetch,
+    Store,
+}
+
+fn page_name(page: usize) -> String {
+    match page {
+        0 => "state".into(),
+        _ => format!("trait_page{page}"),
+    }
+}
+
 impl Kernel<'_> {
-    /// Gives the declarations that open the shader, and writes the functions that read columns across rows.
-    pub(super) fn bindings(&mut self, procedures: &[Procedure]) -> String {
-        let mut head = String::from("struct TraitControl {\n");
-        head += "  steps: u32, every: u32, since: u32, two: u32, zero: u32, frame_words: u32, spare: vec2u,\n";
-        for (id, collection) in self.program.collections.iter().enumerate() {
+    /// Names each collection's field of the control buffer, and writes the functions that read columns across rows.
+    pub(super) fn reach_collections(&mut self, procedures: &[Procedure]) {
+        for (id, collection) in self.program.collections.iter_enumerated() {
             let field = self
                 .writer
                 .global_name(&format!("{}_in_buffer", collection.name));
-            head += &format!("  {field}: TraitCollection,\n");
-            self.writer.tables.sizes.insert(
-                id,
-                ["rows", "size"].map(|part| format!("control.{field}.{part}")),
-            );
-            self.collections.push(format!("control.{field}"));
+            let sizes = ["rows", "size"].map(|part| format!("control.{field}.{part}"));
+            self.writer.tables.sizes.insert(id, sizes);
+            self.collections.push(field);
         }
-        head = head + "}\n" + BINDINGS + &self.further_pages() + "\n";
-        let loaded: BTreeSet<ColumnId> = procedures
-            .iter()
-            .flat_map(|procedure| Access::of(procedure.steps).facts.loads)
-            .collect();
+        let loads = |procedure: &Procedure| Access::of(procedure.steps).facts.loads;
+        let loaded: BTreeSet<ColumnId> = procedures.iter().flat_map(loads).collect();
         loaded.into_iter().for_each(|column| self.loader(column));
-        head
+    }
+
+    /// The buffers that the code written so far needs.
+    pub(super) fn bindings(&self) -> Vec<Binding> {
+        let mut roles = vec![Role::Control, Role::Status];
+        roles.extend((self.layout.frame.words > 0).then_some(Role::Record));
+        roles.extend(self.reads_before.then_some(Role::Before));
+        roles.extend(std::iter::repeat_n(Role::State, self.pages()));
+        Binding::list(roles)
+    }
+
+    /// The declarations that open the shader.
+    pub(super) fn declarations(&self, bindings: &[Binding]) -> String {
+        let mut text = control::declaration(&self.collections.raw) + STATUS;
+        let mut pages = (0..).map(page_name);
+        for binding in bindings {
+            let variable = match binding.role {
+                Role::Control => "control: TraitControl".into(),
+                Role::Status => "status: TraitStatus".into(),
+                Role::Record => "record: array<u32>".into(),
+                Role::Before => "before: array<u32>".into(),
+                Role::State => format!(
+                    "{}: array<u32>",
+                    pages.next().expect("the names have no end")
+                ),
+            };
+            let space = match binding.ty {
+                BufferType::Uniform => "uniform",
+                BufferType::Storage => "storage, read_write",
+                BufferType::ReadOnlyStorage => "storage, read",
+            };
+            text += &format!(
+                "@group(0) @binding({}) var<{space}> {variable};\n",
+                binding.number
+            );
+        }
+        text + &self.page_accessors() + "\n"
     }
 
     fn pages(&self) -> usize {
         self.layout.state.words.div_ceil(PAGE_WORDS)
     }
 
-    /// Bindings and accessors for a state that is larger than one binding may be.
-    fn further_pages(&self) -> String {
-        let (mut text, mut reads, mut writes) = (String::new(), String::new(), String::new());
-        let word = format!("[at % {PAGE_WORDS}u]");
-        for page in 1..self.pages() {
-            text += &format!(
-                "@group(0) @binding({}) var<storage, read_write> trait_page{page}: array<u32>;\n",
-                4 + page
-            );
-            reads += &format!("    case {page}u {{ return trait_page{page}{word}; }}\n");
-            writes += &format!("    case {page}u {{ trait_page{page}{word} = word; }}\n");
+    /// For a state that is larger than one binding may be.
+    fn page_accessors(&self) -> String {
+        if self.pages() == 1 {
+            return String::new();
         }
-        if !text.is_empty() {
-            let switch = format!("  switch at / {PAGE_WORDS}u {{");
-            text += &format!(
-                "fn trait_read(at: u32) -> u32 {{\n{switch}\n{reads}    default {{ return state[at]; }}\n  }}\n}}\n"
-            );
-            text += &format!(
-                "fn trait_write(at: u32, word: u32) {{\n{switch}\n{writes}    default {{ state[at] = word; }}\n  }}\n}}\n"
-            );
-        }
-        text
+        let switch = |access: &dyn Fn(String) -> String| {
+            let mut text = format!("  switch at / {PAGE_WORDS}u {{\n");
+            for page in 1..self.pages() {
+                let word = format!("{}[at % {PAGE_WORDS}u]", page_name(page));
+                text += &format!("    case {page}u {{ {} }}\n", access(word));
+            }
+            text + &format!("    default {{ {} }}\n  }}\n", access("state[at]".into()))
+        };
+        let read = switch(&|word| format!("return {word};"));
+        let write = switch(&|word| format!("{word} = word;"));
+        format!(
+            "fn trait_read(at: u32) -> u32 {{\n{read}}}\nfn trait_write(at: u32, word: u32) {{\n{write}}}\n"
+        )
     }
 
     fn loader(&mut self, column: ColumnId) {
@@ -95,13 +123,18 @@ impl Kernel<'_> {
         let ty = self.writer.ty(&known.ty);
         self.writer.line(format!("var {value}: {ty};"));
         let at = self.row_address(known.collection, Buffer::State, &row);
+        let offset = self
+            .layout
+            .state
+            .offset(column)
+            .expect("a column that is loaded is stored");
         self.transfer(
             &value,
             &known.ty,
             Buffer::State,
             &at,
-            self.layout.state.offset(column).unwrap_or_default(),
-            false,
+            offset,
+            Direction::Fetch,
         );
         self.writer.line(format!("return {value};"));
         self.writer
@@ -119,7 +152,7 @@ impl Kernel<'_> {
     }
 
     pub(super) fn rows(&self, collection: CollectionId) -> String {
-        format!("{}.rows", self.collections[collection])
+        format!("control.{}.rows", self.collections[collection])
     }
 
     /// Names the first word of a row. It is empty where that word is 0.
@@ -138,10 +171,13 @@ impl Kernel<'_> {
         };
         let (start, arrangement) = match buffer {
             Buffer::Record => (
-                format!("trait_frame + {}.frame_at", self.collections[id]),
+                format!("trait_frame + control.{}.frame_at", self.collections[id]),
                 &self.layout.frame,
             ),
-            _ => (format!("{}.at", self.collections[id]), &self.layout.state),
+            _ => (
+                format!("control.{}.at", self.collections[id]),
+                &self.layout.state,
+            ),
         };
         let name = self.writer.local_name("at");
         self.writer.line(format!(
@@ -177,15 +213,16 @@ impl Kernel<'_> {
     }
 
     pub(super) fn fetch(&mut self, columns: &[ColumnId], buffer: Buffer) {
-        self.transfer_columns(columns, buffer, false);
+        self.reads_before |= buffer == Buffer::Before && !columns.is_empty();
+        self.transfer_columns(columns, buffer, Direction::Fetch);
     }
 
     pub(super) fn store(&mut self, columns: &[ColumnId], buffer: Buffer) {
-        self.transfer_columns(columns, buffer, true);
+        self.transfer_columns(columns, buffer, Direction::Store);
     }
 
     /// The columns are all of one collection. Those with no place in the buffer are passed over.
-    fn transfer_columns(&mut self, columns: &[ColumnId], buffer: Buffer, stores: bool) {
+    fn transfer_columns(&mut self, columns: &[ColumnId], buffer: Buffer, direction: Direction) {
         let (program, layout) = (self.program, self.layout);
         let arrangement = if buffer == Buffer::Record {
             &layout.frame
@@ -207,7 +244,7 @@ impl Kernel<'_> {
                 buffer,
                 &at,
                 offset,
-                stores,
+                direction,
             );
         }
     }
@@ -219,7 +256,7 @@ impl Kernel<'_> {
         buffer: Buffer,
         at: &str,
         offset: usize,
-        stores: bool,
+        direction: Direction,
     ) {
         let address = |word: usize| match (at, offset + word) {
             ("", offset) => format!("{offset}u"),
@@ -236,7 +273,7 @@ impl Kernel<'_> {
                         buffer,
                         at,
                         offset + ty.offset(index),
-                        stores,
+                        direction,
                     );
                 }
             }
@@ -250,20 +287,20 @@ impl Kernel<'_> {
                             kernel.writer.named(Code::whole(at)).text,
                             kernel.writer.local_name("moved"),
                         );
-                        if stores {
+                        if direction == Direction::Store {
                             let value = kernel.writer.element(variable, ty, &index).text;
                             kernel.writer.line(format!("let {moved} = {value};"));
-                            kernel.transfer(&moved, &element, buffer, &at, 0, true);
+                            kernel.transfer(&moved, &element, buffer, &at, 0, direction);
                         } else {
                             let spelled = kernel.writer.ty(&element);
                             kernel.writer.line(format!("var {moved}: {spelled};"));
-                            kernel.transfer(&moved, &element, buffer, &at, 0, false);
+                            kernel.transfer(&moved, &element, buffer, &at, 0, direction);
                             kernel.writer.assign_element(variable, ty, &index, &moved);
                         }
                     },
                 );
             }
-            _ if stores => {
+            _ if direction == Direction::Store => {
                 for (word, (value, scalar)) in self
                     .writer
                     .scalars(variable, ty)

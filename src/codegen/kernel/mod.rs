@@ -13,8 +13,10 @@ use std::collections::BTreeSet;
 use super::layout::Layout;
 use super::schedule::{self, Node};
 use super::wgsl::Writer;
-use crate::ir::{Access, CollectionId, ColumnId, Extents, Program, Step, each_leaf};
-use crate::plan::{Dispatch, PAGE_WORDS, Plan, Routine, status};
+use crate::ir::{
+    Access, ByCollection, CollectionId, ColumnId, Extents, Lowered, Program, Step, each_leaf,
+};
+use crate::plan::{Dispatch, PAGE_WORDS, Plan, Routine, control, status};
 
 pub const WORKGROUP_SIZE: usize = 64;
 /// WebGPU allows 65,535 workgroups along an axis, so longer work goes on along y.
@@ -35,7 +37,7 @@ pub enum Effort {
 }
 
 pub struct Request<'a> {
-    pub program: &'a Program,
+    pub program: &'a Lowered,
     pub extents: &'a Extents,
     /// The columns to record on the device.
     pub recorded: &'a [ColumnId],
@@ -58,8 +60,26 @@ enum Form {
     Phased,
 }
 
+/// Which of a plan's routines a procedure is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Entry {
+    Start,
+    Advance,
+    Show,
+}
+
+impl Entry {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Advance => "advance",
+            Self::Show => "show",
+        }
+    }
+}
+
 struct Procedure<'a> {
-    entry: &'static str,
+    entry: Entry,
     steps: &'a [Step],
     recorded: &'a [ColumnId],
     /// It takes as many steps as the control buffer says, rather than one.
@@ -76,7 +96,9 @@ struct Kernel<'a> {
     extents: &'a Extents,
     layout: &'a Layout,
     /// Each collection's field of the control buffer.
-    collections: Vec<String>,
+    collections: ByCollection<String>,
+    /// Some code reads the singletons as they were when its dispatch began.
+    reads_before: bool,
 }
 
 /// Fails, naming the limit, if a state of this many words is too large.
@@ -98,11 +120,8 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         recorded,
         ..
     } = *request;
-    let procedures = [
-        request.procedure("start", &program.start, &[], false),
-        request.procedure("advance", &program.main, recorded, request.repeats),
-        request.procedure("show", &program.show, &[], false),
-    ];
+    let procedures =
+        [Entry::Start, Entry::Advance, Entry::Show].map(|entry| request.procedure(entry));
     let mut carried = BTreeSet::new();
     for procedure in &procedures {
         schedule::carried(&procedure.nodes, &mut carried);
@@ -114,7 +133,8 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         program,
         extents,
         layout: &layout,
-        collections: Vec::new(),
+        collections: ByCollection::new(),
+        reads_before: false,
     };
     kernel.writer.unrolling = if request.effort == Effort::Unrolled {
         32
@@ -122,10 +142,13 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         1
     };
     kernel.writer.avoids_indexing = request.avoids_indexing;
-    let head = kernel.bindings(&procedures);
+    kernel.reach_collections(&procedures);
     let [start, step, show] = procedures.map(|procedure| kernel.routine(procedure));
+    let bindings = kernel.bindings();
     let plan = Plan {
-        wgsl: kernel.writer.finish(&head).into(),
+        wgsl: kernel.writer.finish(&kernel.declarations(&bindings)).into(),
+        bindings,
+        steps_word: control::Word::Steps as usize,
         start,
         step,
         show,
@@ -140,13 +163,19 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
 }
 
 impl<'a> Request<'a> {
-    fn procedure(
-        &self,
-        entry: &'static str,
-        steps: &'a [Step],
-        recorded: &'a [ColumnId],
-        repeats: bool,
-    ) -> Procedure<'a> {
+    fn procedure(&self, entry: Entry) -> Procedure<'a> {
+        let program: &'a Program = self.program;
+        let steps = match entry {
+            Entry::Start => &program.start,
+            Entry::Advance => &program.main,
+            Entry::Show => &program.show,
+        };
+        let recorded = if entry == Entry::Advance {
+            self.recorded
+        } else {
+            &[]
+        };
+        let repeats = entry == Entry::Advance && self.repeats;
         let is_usual = self.effort == Effort::Usual;
         let has_control_flow = steps.iter().any(|step| !matches!(step, Step::Rows(..)));
         let form = if schedule::rows_are_independent(steps) && (is_usual || !has_control_flow) {
@@ -166,7 +195,7 @@ impl<'a> Request<'a> {
             steps,
             recorded,
             repeats,
-            counts: entry != "show",
+            counts: entry != Entry::Show,
             form,
             nodes,
         }
@@ -230,7 +259,7 @@ pub fn invocation() -> String {
 impl Kernel<'_> {
     fn routine(&mut self, procedure: Procedure) -> Routine {
         // A step of nothing must still be counted and recorded.
-        if procedure.steps.is_empty() && procedure.entry != "advance" {
+        if procedure.steps.is_empty() && procedure.entry != Entry::Advance {
             return Routine::default();
         }
         let mut cost = 1.0;
@@ -296,6 +325,7 @@ impl Kernel<'_> {
     ) {
         for step in steps {
             match step {
+                Step::Snapshot(..) => unreachable!("the program has been lowered"),
                 Step::Rows(collection, statements) => {
                     let condition = collection.and_then(|collection| guard(self, collection));
                     self.when(condition, |kernel| kernel.writer.statements(statements));

@@ -126,7 +126,7 @@ impl Kernel<'_> {
             let own = block.phases.iter().enumerate().map(|(index, phase)| {
                 let name = self
                     .writer
-                    .global_name(&format!("{}_{number}_{index}", procedure.entry));
+                    .global_name(&format!("{}_{number}_{index}", procedure.entry.name()));
                 let exit =
                     (procedure.counts && index + 1 == block.phases.len()).then_some(block.exit);
                 self.phase(&name, phase, (!is_straight).then_some(number), exit);

@@ -172,11 +172,12 @@ impl Writer {
                 let scalars = self.spread(expr);
                 self.gathered(&expr.ty, scalars)
             }
-            ExprKind::Local(id) => {
-                Code::name(self.body.locals.get(id).cloned().unwrap_or_default())
-            }
+            ExprKind::Local(id) => Code::name(self.body.locals[id].clone()),
             ExprKind::State(column) => Code::name(self.state(*column)),
-            ExprKind::Row(_) | ExprKind::Input(_) => Code::name("trait_row"),
+            ExprKind::Row(_) => Code::name("trait_row"),
+            ExprKind::Input(_) | ExprKind::Reduce(_) | ExprKind::Derivative(_) => {
+                unreachable!("a kernel is lowered, and reads no value of a proof")
+            }
             ExprKind::Rows(collection) => Code::name(self.tables.sizes[collection][0].clone()),
             ExprKind::Extent(collection) => Code::name(self.tables.sizes[collection][1].clone()),
             ExprKind::Load(column, row) => {
@@ -233,7 +234,7 @@ impl Writer {
                 self.named(index).text
             }
             ExprKind::Part(_, index) => index.to_string(),
-            _ => String::new(),
+            _ => unreachable!("only a part has a position"),
         }
     }
 

@@ -149,7 +149,7 @@ impl Writer {
     }
 
     pub fn state(&self, column: ColumnId) -> String {
-        self.body.state.get(&column).cloned().unwrap_or_default()
+        self.body.state[&column].clone()
     }
 
     /// The function's name, writing it first if need be.

@@ -176,7 +176,7 @@ impl Writer {
     fn joined(&mut self, symbol: &str, terms: impl Iterator<Item = Code>) -> Code {
         terms
             .reduce(|all, term| self.shortened(all).infix(symbol, &term))
-            .unwrap_or(Code::name("0.0"))
+            .expect("a value has at least one scalar")
     }
 
     fn product_by_rows(&mut self, operands: &[Expr], ty: &Type) -> Code {

@@ -51,10 +51,7 @@ impl Writer {
 
     fn record(&mut self, ty: &Type) -> Record {
         let Type::Record(record) = ty else {
-            return Record {
-                name: self.ty(ty),
-                fields: Vec::new(),
-            };
+            unreachable!("`{ty}` is not a struct")
         };
         let types: Vec<String> = record
             .fields
@@ -63,7 +60,7 @@ impl Writer {
             .collect();
         let key = format!(
             "{}({})",
-            record.name.as_deref().unwrap_or_default(),
+            record.name.as_deref().unwrap_or(""),
             types.join(",")
         );
         if let Some(known) = self.records.get(&key) {

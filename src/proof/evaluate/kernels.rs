@@ -8,8 +8,8 @@ use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{self, Mode, POISON, is_poison};
 use crate::ir::{
-    self, Axes, Call, ColumnId, Executor, Extents, Foreign, Job, Kernel, Program, Recording, Run,
-    Stop, extent_of,
+    self, Axes, ByColumn, Call, ColumnId, Executor, Extents, Foreign, Job, Kernel, Program,
+    Recording, Run, Stop, extent_of, lower,
 };
 use crate::proof::Listing;
 use crate::proof::engine::Shader;
@@ -191,9 +191,9 @@ impl Evaluation<'_> {
         result: &mut Array,
         span: Span,
     ) -> Outcome<()> {
-        let program = &*call.program;
-        let mut sizes = BTreeMap::from([(program.collections.len() - 1, [batch.len(), 1, 1])]);
-        let mut state = Vec::new();
+        let program = &lower::program(&call.program);
+        let mut sizes = BTreeMap::from([(program.collections.last_idx(), [batch.len(), 1, 1])]);
+        let mut state = ByColumn::new();
         for ((.., table), value) in call.arguments.iter().zip(values) {
             let rows = value.shape.cases.unwrap_or(1);
             sizes.extend(table.map(|table| (table, [rows, 1, 1])));
@@ -212,7 +212,7 @@ impl Evaluation<'_> {
         state.push(vec![0.0; batch.len() * result.width]);
         let (extents, kept, deadline) = (
             program.extents(&sizes),
-            vec![values.len()],
+            vec![state.last_idx()],
             self.setting.deadline,
         );
         let job = Job {
@@ -260,7 +260,7 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn run(&mut self, run: &Run) -> Outcome<()> {
-        let program = &*run.program;
+        let program = &lower::program(&run.program);
         let (steps, every) = (self.number(&run.steps)?, self.number(&run.every)?);
         if steps < 0.0 {
             return Err(Abort::mistake(
@@ -280,16 +280,15 @@ impl Evaluation<'_> {
             .iter()
             .map(|(_, value)| self.sound(value))
             .collect::<Outcome<_>>()?;
-        let extents = self.extents(run, &settings)?;
-        let recorded: Vec<ColumnId> = (0..program.columns.len())
+        let extents = self.extents(run, program, &settings)?;
+        let recorded: Vec<ColumnId> = run
+            .program
+            .columns
+            .indices()
             .filter(|column| self.read.contains(&run.slot_of(*column)))
             .collect();
         require_room(program, &extents, &recorded, steps / every + 1, run.span)?;
-        let mut state: Vec<Vec<f64>> = program
-            .columns
-            .iter()
-            .map(|column| column.initial(extents.rows(column.collection)))
-            .collect();
+        let mut state = program.initial_state(&extents);
         let mut arguments = Vec::new();
         for ((id, _), value) in run.settings.iter().zip(settings) {
             let column = &program.columns[*id];
@@ -354,8 +353,7 @@ impl Evaluation<'_> {
     }
 
     /// Each collection's size: the declared one, the one that the run sets, or that of the cases that it is given.
-    fn extents(&self, run: &Run, settings: &[Arc<Array>]) -> Outcome<Extents> {
-        let program = &*run.program;
+    fn extents(&self, run: &Run, program: &Program, settings: &[Arc<Array>]) -> Outcome<Extents> {
         let mut sizes = BTreeMap::new();
         for (collection, size) in &run.sizes {
             sizes.insert(

@@ -2,7 +2,7 @@
 
 use super::{Kind, Parsed, Parser};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::syntax::ast::{Argument, Expr, ExprKind, Name, Operator};
+use crate::syntax::ast::{Aggregate, Argument, Expr, ExprKind, Operator};
 
 /// Words that may follow a number without being its unit.
 const NEVER_UNITS: &[&str] = &["within", "of", "over", "roundings"];
@@ -149,21 +149,15 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed<Expr> {
         let token = self.peek();
+        let is_called = self.ahead(1).text == "(";
         let kind = match (token.kind, token.text) {
             (Kind::Integer | Kind::Float, _) => self.number()?,
             (Kind::Text, _) => ExprKind::Text(unescaped(self.next().text)),
             (Kind::Name, _) => self.named()?,
             (_, "true" | "false") => ExprKind::Bool(self.next().text == "true"),
-            (_, "vector" | "matrix" | "array") if self.ahead(1).text == "(" => {
-                self.next();
-                ExprKind::Gather(
-                    Name {
-                        text: token.text.into(),
-                        span: token.span,
-                    },
-                    self.arguments("(", ")")?,
-                )
-            }
+            (_, "vector") if is_called => self.aggregate(Aggregate::Vector)?,
+            (_, "matrix") if is_called => self.aggregate(Aggregate::Matrix)?,
+            (_, "array") if is_called => self.aggregate(Aggregate::Array)?,
             (Kind::Keyword, _)
                 if self.at_type_keyword() && matches!(self.ahead(1).text, "(" | "<") =>
             {
@@ -180,10 +174,15 @@ impl Parser<'_> {
         Ok(self.since(token.span, kind))
     }
 
+    fn aggregate(&mut self, kind: Aggregate) -> Parsed<ExprKind> {
+        self.next();
+        Ok(ExprKind::Gather(kind, self.arguments("(", ")")?))
+    }
+
     fn number(&mut self) -> Parsed<ExprKind> {
         let token = self.next();
         let (digits, next) = (token.text, self.peek());
-        let value = digits.parse().unwrap_or(f64::NAN);
+        let value = digits.parse::<f64>().expect("the lexer read a number");
         if next.text == "." && self.adjacent() {
             let error = Diagnostic::error(
                 token.span.to(next.span),

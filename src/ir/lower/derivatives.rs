@@ -4,14 +4,12 @@
 //! its value. The result is an ordinary function, so it can be differentiated again with no confusion between the two.
 
 use std::collections::HashMap;
-use std::f64::consts::{LN_2, LN_10};
+
 use std::sync::Arc;
 
-use super::{Expr, ExprKind, Facts, Function, LocalId, Locals, Op, Stmt, Type, Variable};
+use super::slopes::change_of;
 use crate::fingerprint::Fingerprint;
-
-/// Up to this many columns of a Jacobian are written out. More go in a loop, which keeps the shader small.
-const WRITTEN_OUT: usize = 3;
+use crate::ir::{Derivative, Expr, ExprKind, Function, LocalId, Locals, Op, Stmt, Type, Variable};
 
 #[derive(Default)]
 pub struct Derivatives {
@@ -19,73 +17,75 @@ pub struct Derivatives {
 }
 
 impl Derivatives {
-    /// A function of the same parameters that gives the slope, gradient or Jacobian by one of them, typed as `result`.
-    pub fn of(
+    /// Replaces a derivative, of a function that has been lowered, with calls of its dual.
+    pub fn expand(&mut self, expr: &mut Expr, locals: &mut Locals) {
+        let ExprKind::Derivative(derivative) = &expr.kind else {
+            return;
+        };
+        let mut statements = Vec::new();
+        let value = self.slopes(derivative, &expr.ty, locals, &mut statements);
+        *expr = Expr::block(statements, value.typed(expr.ty.clone())).at(expr.span);
+    }
+
+    fn slopes(
         &mut self,
-        function: &Arc<Function>,
-        parameter: usize,
-        result: Type,
-    ) -> Arc<Function> {
-        let varying: Vec<bool> = (0..function.parameters.len())
-            .map(|index| index == parameter)
-            .collect();
-        let directional = self.directional(function, varying);
-        let mut locals = Locals::default();
-        let parameters: Vec<Variable> = function
-            .parameters
+        derivative: &Derivative,
+        result: &Type,
+        locals: &mut Locals,
+        statements: &mut Vec<Stmt>,
+    ) -> Expr {
+        let Derivative {
+            function,
+            parameter,
+            arguments,
+        } = derivative;
+        let varying = (0..arguments.len()).map(|index| index == *parameter);
+        let directional = self.directional(function, varying.collect());
+        let arguments: Vec<Expr> = arguments
             .iter()
-            .map(|known| locals.named(known.name.clone(), known.ty.clone()))
+            .map(|argument| locals.share(argument.clone(), statements))
             .collect();
         let along = |direction: Expr| {
-            let arguments = parameters
-                .iter()
-                .map(Variable::read)
-                .chain([direction])
-                .collect();
+            let arguments = arguments.iter().cloned().chain([direction]).collect();
             Expr::call(directional.clone(), arguments, Default::default()).part(1)
         };
-        let input = &parameters[parameter].ty;
-        let mut body = Vec::new();
-        let value = if input.is_scalar() {
-            along(Expr::float(1.0))
-        } else {
-            // One pass for each component of the input gives the transpose of the Jacobian, a row at a time.
-            let count = input.parts();
-            let stacked = match &function.result {
-                Type::Vector(element, outputs) => Type::Matrix(element.clone(), count, *outputs),
-                scalar => Type::vector(scalar.clone(), count),
-            };
-            let direction = |is_one: &dyn Fn(usize) -> Expr| {
-                let component = |index| is_one(index).choose(Expr::float(1.0), Expr::float(0.0));
-                Expr::compose(input.clone(), (0..count).map(component).collect())
-            };
-            let rows = if count <= WRITTEN_OUT {
-                let row = |which| along(direction(&|index| Expr::bool(index == which)));
-                Expr::compose(stacked.clone(), (0..count).map(row).collect())
-            } else {
-                let rows = locals.named("slopes".into(), stacked.clone());
-                let which = locals.named("input".into(), Type::Integer);
-                let row = along(direction(&|index| {
-                    which.read().compared(Op::Equal, Expr::integer(index))
-                }));
-                let store = Stmt::Assign(rows.read().index(which.read()), row);
-                body.push(Stmt::Var(rows.clone(), Expr::zero(&stacked)));
-                body.push(Stmt::For(
-                    which,
-                    Box::new([Expr::integer(0), Expr::integer(count)]),
-                    vec![store],
-                ));
-                rows.read()
-            };
-            if matches!(stacked, Type::Matrix(..)) {
-                Expr::apply(Op::Transpose, vec![rows], result.clone())
-            } else {
-                rows
-            }
+        let input = &arguments[*parameter].ty;
+        if input.is_scalar() {
+            return along(Expr::float(1.0));
+        }
+
+        // One call for each component of the input gives the transpose of the Jacobian, a row at a time.
+        let count = derivative.inputs();
+        let stacked = match &function.result {
+            Type::Vector(element, outputs) => Type::Matrix(element.clone(), count, *outputs),
+            scalar => Type::vector(scalar.clone(), count),
         };
-        body.push(Stmt::Return(value));
-        let name = format!("{}_by_{}", function.name, parameters[parameter].name);
-        Function::new(name.into(), parameters, result, body, Facts::default())
+        let direction = |is_one: &dyn Fn(usize) -> Expr| {
+            let component = |index| is_one(index).choose(Expr::float(1.0), Expr::float(0.0));
+            Expr::compose(input.clone(), (0..count).map(component).collect())
+        };
+        let rows = if derivative.loops() {
+            let rows = locals.named("slopes".into(), stacked.clone());
+            let which = locals.named("input".into(), Type::Integer);
+            let row = along(direction(&|index| {
+                which.read().compared(Op::Equal, Expr::integer(index))
+            }));
+            let store = Stmt::Assign(rows.read().index(which.read()), row);
+            statements.push(Stmt::Var(rows.clone(), Expr::zero(&stacked)));
+            statements.push(Stmt::For(
+                which,
+                Box::new([Expr::integer(0), Expr::integer(count)]),
+                vec![store],
+            ));
+            rows.read()
+        } else {
+            let row = |which| along(direction(&|index| Expr::bool(index == which)));
+            Expr::compose(stacked.clone(), (0..count).map(row).collect())
+        };
+        match stacked {
+            Type::Matrix(..) => Expr::apply(Op::Transpose, vec![rows], result.clone()),
+            _ => rows,
+        }
     }
 
     /// Takes the parameters, then a change for each that is `varying`. Gives the value and its change.
@@ -110,18 +110,7 @@ impl Derivatives {
         parameters.extend(changes);
         let body = pass.nested(|pass| pass.statements(&function.body));
         let result = Type::tuple([function.result.clone(), function.result.clone()]);
-        let Facts {
-            files,
-            paired,
-            broken,
-            ..
-        } = function.facts.clone();
-        let known = Facts {
-            files,
-            paired,
-            broken,
-            ..Facts::default()
-        };
+        let known = function.facts.declared();
         let made = Function::new(
             format!("{}_dual", function.name).into(),
             parameters,
@@ -136,9 +125,9 @@ impl Derivatives {
 
 /// A value and its change, both cheap to use twice. A change that is `None` is known to be zero.
 #[derive(Clone)]
-struct Dual {
-    value: Expr,
-    change: Option<Expr>,
+pub struct Dual {
+    pub value: Expr,
+    pub change: Option<Expr>,
 }
 
 impl Dual {
@@ -258,11 +247,7 @@ impl Pass<'_> {
         };
         let rebuilt = |kind| Expr::new(kind, expr.ty.clone(), expr.span);
         match &expr.kind {
-            ExprKind::Local(id) => self
-                .known
-                .get(id)
-                .cloned()
-                .unwrap_or_else(|| fixed(expr.clone())),
+            ExprKind::Local(id) => self.known[id].clone(),
             ExprKind::Part(whole, index) => self.dual(whole).map(|whole| whole.part(*index)),
             ExprKind::Index(whole, index) => {
                 let (whole, index) = (self.dual(whole), self.dual(index).value);
@@ -326,7 +311,14 @@ impl Pass<'_> {
                     change: Some(both.part(1)),
                 }
             }
-            _ => fixed(expr.clone()),
+            ExprKind::Constant(_) | ExprKind::Rows(_) | ExprKind::Extent(_) => fixed(expr.clone()),
+            ExprKind::State(_)
+            | ExprKind::Row(_)
+            | ExprKind::Input(_)
+            | ExprKind::Reduce(_)
+            | ExprKind::Derivative(_) => {
+                unreachable!("only a lowered function is differentiated")
+            }
         }
     }
 
@@ -371,105 +363,4 @@ fn varies(duals: &[Dual]) -> bool {
 
 fn values(duals: &[Dual]) -> Vec<Expr> {
     duals.iter().map(|dual| dual.value.clone()).collect()
-}
-
-/// The change in `result`, which is `op` applied to the operands.
-fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
-    use Op::*;
-    let (a, y) = (|| operands[0].value.clone(), || result.clone());
-    let b = || operands[operands.len() - 1].value.clone();
-    let da = operands[0].change.clone();
-    let db = operands.get(1).and_then(|second| second.change.clone());
-    let number = Expr::float;
-    // A scalar's change must be repeated to fit a vector's.
-    let fit = |change: Expr| {
-        if change.ty.same_shape(&result.ty) {
-            change
-        } else {
-            Expr::zero(&result.ty).with(Add, change)
-        }
-    };
-    let sum = |left: Option<Expr>, right: Option<Expr>| match (left, right) {
-        (Some(left), Some(right)) => Some(left.with(Add, right)),
-        (left, right) => left.or(right).map(fit),
-    };
-    let negated = |change: Option<Expr>| change.map(|change| change.unary(Negate));
-    let squared = |value: Expr| value.clone().with(Multiply, value);
-    let inverse = |value: Expr| number(1.0).with(Divide, value);
-    let slope = match op {
-        Negate | Transpose | Rounded => return Some(Expr::apply(op, vec![da?], result.ty.clone())),
-        Add => return sum(da, db),
-        Subtract => return sum(da, negated(db)),
-        Multiply | Scale | Dot | Cross | Product => {
-            let term = |left, right| Expr::apply(op, vec![left, right], result.ty.clone());
-            return sum(da.map(|da| term(da, b())), db.map(|db| term(a(), db)));
-        }
-        // The textbook form squares the divisor, which underflows at atomic scales.
-        Divide => {
-            return Some(sum(da, negated(db.map(|db| y().with(Multiply, db))))?.with(Divide, b()));
-        }
-        Min | Max => {
-            // 1 where the second operand is the one taken, and 0 where the first is, or they tie.
-            let second = || y().with(Subtract, a()).unary(Sign).unary(Abs);
-            let first = number(1.0).with(Subtract, second());
-            return sum(
-                da.map(|da| da.with(Scale, first)),
-                db.map(|db| db.with(Scale, second())),
-            );
-        }
-        Pow => {
-            let by_base = || {
-                a().with(Pow, b().with(Subtract, number(1.0)))
-                    .with(Scale, b())
-            };
-            let by_exponent = || a().unary(Log).with(Scale, y());
-            return sum(
-                da.map(|da| by_base().with(Scale, da)),
-                db.map(|db| by_exponent().with(Scale, db)),
-            );
-        }
-        Atan2 => {
-            // Both are divided by the larger first, so that their squares neither overflow nor vanish.
-            let larger = || a().unary(Abs).with(Max, b().unary(Abs));
-            let (up, across) = (|| a().with(Divide, larger()), || b().with(Divide, larger()));
-            let turn = sum(
-                da.map(|da| across().with(Multiply, da)),
-                negated(db.map(|db| up().with(Multiply, db))),
-            )?;
-            return Some(
-                turn.with(
-                    Divide,
-                    squared(up())
-                        .with(Add, squared(across()))
-                        .with(Multiply, larger()),
-                ),
-            );
-        }
-        Abs => a().unary(Sign),
-        Sqrt => number(0.5).with(Divide, y()),
-        Cbrt => number(1.0 / 3.0).with(Divide, squared(y())),
-        Exp => y(),
-        Log => inverse(a()),
-        Log2 => number(1.0 / LN_2).with(Divide, a()),
-        Log10 => number(1.0 / LN_10).with(Divide, a()),
-        Sin => a().unary(Cos),
-        Cos => a().unary(Sin).unary(Negate),
-        Tan => number(1.0).with(Add, squared(y())),
-        Asin | Acos => {
-            let root = number(1.0)
-                .with(Subtract, a())
-                .with(Multiply, number(1.0).with(Add, a()))
-                .unary(Sqrt);
-            number(if op == Asin { 1.0 } else { -1.0 }).with(Divide, root)
-        }
-        Atan => inverse(number(1.0).with(Add, squared(a()))),
-        Sinh => a().unary(Cosh),
-        Cosh => a().unary(Sinh),
-        Tanh => squared(inverse(a().unary(Cosh))),
-        Sign | Floor | Ceil | Round | Quotient | Remainder | ToFloat | ToInteger | Random
-        | Bound => return None,
-        Not | Less | LessOrEqual | Greater | GreaterOrEqual | Equal => return None,
-    };
-    let can_be_infinite = matches!(op, Sqrt | Cbrt | Log | Log2 | Log10 | Asin | Acos);
-    Some(slope.with(if can_be_infinite { Scale } else { Multiply }, da?))
 }

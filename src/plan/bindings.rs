@@ -1,0 +1,55 @@
+//! The buffers that a plan's shader binds.
+
+use serde::Serialize;
+
+/// The most that WebGPU lets one binding hold by default: 128 MiB.
+pub const PAGE_WORDS: usize = 1 << 25;
+
+/// What an executor does with a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It fills it from [`super::Plan::control`], with the submission's own words set.
+    Control,
+    /// It clears it before a submission and reads it after: see [`super::status`].
+    Status,
+    /// It reads [`super::Plan::frame_words`] words from it for each recorded step of the submission.
+    Record,
+    /// It copies the state's first [`super::Plan::before_words`] words to it before each routine.
+    Before,
+    /// The state, [`PAGE_WORDS`] to a binding, in order. A live page has one.
+    State,
+}
+
+/// As WebGPU names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BufferType {
+    Uniform,
+    Storage,
+    ReadOnlyStorage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Binding {
+    /// Its `@binding` in group 0.
+    pub number: u32,
+    pub role: Role,
+    #[serde(rename = "type")]
+    pub ty: BufferType,
+}
+
+impl Binding {
+    /// Numbers the bindings in order.
+    pub fn list(roles: impl IntoIterator<Item = Role>) -> Vec<Self> {
+        let binding = |(role, number)| {
+            let ty = match role {
+                Role::Control => BufferType::Uniform,
+                Role::Before => BufferType::ReadOnlyStorage,
+                Role::Status | Role::Record | Role::State => BufferType::Storage,
+            };
+            Self { number, role, ty }
+        };
+        roles.into_iter().zip(0..).map(binding).collect()
+    }
+}
