@@ -293,11 +293,9 @@ impl Checker<'_> {
             Some(ty) => self.coerce(operand, &ty, &format!("the argument `{name}`"))?,
             None => operand.value,
         };
-        let (element, span, is_table) = (
-            value.ty.clone(),
-            value.span,
-            matches!(parameter.ty.kind, TypeKind::Table(_)),
-        );
+        let element = value.ty.clone();
+        let span = value.span;
+        let is_table = matches!(parameter.ty.kind, TypeKind::Table(_));
         if self.frame.context == Context::Proof {
             let tables = parts.columns.iter().filter(|column| column.2.is_some());
             let table = is_table.then(|| CollectionId::new(tables.count()));

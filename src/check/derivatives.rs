@@ -49,7 +49,8 @@ impl Checker<'_> {
                 ),
             );
         };
-        let (input, output) = (&prepared.arguments[place].ty, &prepared.function.result);
+        let input = &prepared.arguments[place].ty;
+        let output = &prepared.function.result;
         if !is_floats(output) {
             return self.error(
                 given[0].span,

@@ -146,8 +146,10 @@ impl Checker<'_> {
     }
 
     fn shown_in(&mut self, value: &ast::Expr, unit: &ast::Unit) -> Checked<Expr> {
-        let (value, unit) = (self.operand(value), self.unit(unit, false));
-        let (value, element) = (value?, Type::Float(unit?.0));
+        let value = self.operand(value);
+        let unit = self.unit(unit, false);
+        let value = value?;
+        let element = Type::Float(unit?.0);
         let wanted = match value.ty() {
             Type::Array(inner, length) => {
                 Type::Array(Arc::new(inner.with_element(element)), *length)
@@ -230,8 +232,10 @@ impl Checker<'_> {
 
     /// A built-in type called as a function.
     fn construct(&mut self, ty: &ast::Type, arguments: &[Argument], span: Span) -> Checked<Expr> {
-        let (ty, operands) = (self.ty(ty), self.positional("a built-in type", arguments));
-        let (ty, mut operands) = (ty?, operands?);
+        let ty = self.ty(ty);
+        let operands = self.positional("a built-in type", arguments);
+        let ty = ty?;
+        let mut operands = operands?;
         if operands.is_empty() {
             return Ok(Expr::constant(ty.clone(), ty.default(), span));
         }
@@ -279,7 +283,8 @@ impl Checker<'_> {
 
     /// `float(i)` and `integer(x)`, which also work on vectors.
     fn convert(&mut self, operand: Operand, ty: &Type) -> Checked<Expr> {
-        let (shape, name) = (operand.ty().clone(), format!("what `{ty}(…)` takes"));
+        let shape = operand.ty().clone();
+        let name = format!("what `{ty}(…)` takes");
         if !ty.is_integral() || shape.is_integral() {
             return self.coerce(operand, &shape.with_element(ty.element().clone()), &name);
         }

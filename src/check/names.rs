@@ -267,10 +267,8 @@ impl<'a> Checker<'a> {
         } else {
             path.names.len()
         };
-        let (written, span) = (
-            join(&path.names[..used]),
-            path.names[0].span.to(path.names[used - 1].span),
-        );
+        let written = join(&path.names[..used]);
+        let span = path.names[0].span.to(path.names[used - 1].span);
         let noun = if class == Class::Value {
             "value"
         } else {

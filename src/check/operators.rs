@@ -30,7 +30,8 @@ impl Checker<'_> {
                 left?.choose(Expr::bool(true), right?)
             });
         }
-        let (left, right) = (self.operand(left), self.operand(right));
+        let left = self.operand(left);
+        let right = self.operand(right);
         self.operate(operator, at, left?, right?)
     }
 
@@ -124,7 +125,8 @@ impl Checker<'_> {
         power: i16,
         at: Span,
     ) -> Checked<Type> {
-        let (left, right) = (left.unit(), right.unit());
+        let left = left.unit();
+        let right = right.unit();
         let dimension = self.combined(left.dimension, right.dimension, power, at)?;
         // Twice 3 N/m is still shown in N/m, but 6000 times 1 ms is better shown in seconds.
         let keeps = |unit: &Unit, other: &Unit| {
@@ -205,10 +207,8 @@ impl Checker<'_> {
             );
         }
         let wanted = exponent.ty().with_element(Type::plain());
-        let (base, exponent) = (
-            base.into_floats(),
-            self.coerce(exponent, &wanted, "an exponent")?,
-        );
+        let base = base.into_floats();
+        let exponent = self.coerce(exponent, &wanted, "an exponent")?;
         let rational = exponent.as_number().and_then(as_exponent);
         let dimension = match rational {
             Some(power) => self.combined(Dimension::default(), base.ty.dimension(), power, at)?,

@@ -115,7 +115,8 @@ impl Checker<'_> {
         let indexes = self.each(indexes, |checker, index| {
             checker.expr_as(index, &Type::Integer, "an index")
         });
-        let (mut value, indexes) = (whole?, indexes?);
+        let mut value = whole?;
+        let indexes = indexes?;
         if let Some(around) = around {
             return self.neighbour(&around, indexes, span);
         }

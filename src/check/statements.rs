@@ -10,7 +10,8 @@ use crate::syntax::ast::{self, Name, Operator, Pattern, StmtKind, TypeKind};
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: &[ast::Stmt]) -> Vec<Stmt> {
         self.scoped(|checker| {
-            let (mut reachable, mut unreachable) = (Vec::new(), Vec::new());
+            let mut reachable = Vec::new();
+            let mut unreachable = Vec::new();
             for statement in statements {
                 let out = if diverges(&reachable) {
                     &mut unreachable
@@ -167,7 +168,8 @@ impl Checker<'_> {
                 .ty(ty)
                 .map(|ty| Expr::constant(ty.clone(), ty.default(), span)),
             (Some(ty), Some(value)) => {
-                let (ty, value) = (self.ty(ty), self.operand(value));
+                let ty = self.ty(ty);
+                let value = self.operand(value);
                 self.coerce(value?, &ty?, &format!("`{}`", pattern.names()[0].text))
             }
         }
@@ -251,8 +253,10 @@ impl Checker<'_> {
         operator: Option<Operator>,
         value: &ast::Expr,
     ) -> Checked<(Expr, Expr)> {
-        let (places, value) = (self.place(target), self.operand(value));
-        let (places, mut value) = (places?, value?);
+        let places = self.place(target);
+        let value = self.operand(value);
+        let places = places?;
+        let mut value = value?;
         if let Some(operator) = operator {
             value = Operand::from(self.operate(
                 operator,

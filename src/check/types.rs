@@ -22,10 +22,8 @@ impl Checker<'_> {
             TypeKind::Float(None) => Type::plain(),
             TypeKind::Float(Some(unit)) => Type::Float(self.unit(unit, false)?.0),
             TypeKind::Vector(element, length) => {
-                let (element, length) = (
-                    self.number_type(element, true),
-                    self.size(length, "a vector", LONGEST_VECTOR),
-                );
+                let element = self.number_type(element, true);
+                let length = self.size(length, "a vector", LONGEST_VECTOR);
                 Type::vector(element?, length?)
             }
             TypeKind::Matrix(element, rows, columns) => {
@@ -35,10 +33,8 @@ impl Checker<'_> {
                 Type::Matrix(Arc::new(element?), rows?, columns?)
             }
             TypeKind::Array(element, length) => {
-                let (element, length) = (
-                    self.ty(element),
-                    self.size(length, "an array", WIDEST_VALUE),
-                );
+                let element = self.ty(element);
+                let length = self.size(length, "an array", WIDEST_VALUE);
                 Type::Array(Arc::new(element?), length?)
             }
             TypeKind::Tuple(parts) if parts.len() < 2 => {
@@ -143,7 +139,9 @@ impl Checker<'_> {
 
     /// A unit and its size in SI. After a number, it may have swallowed what was meant as arithmetic.
     pub(super) fn unit(&mut self, unit: &ast::Unit, after_number: bool) -> Checked<(Unit, Size)> {
-        let (mut dimension, mut size, mut generic) = (Dimension::default(), Size::ONE, None);
+        let mut dimension = Dimension::default();
+        let mut size = Size::ONE;
+        let mut generic = None;
         for (position, (name, power)) in unit.factors.iter().enumerate() {
             let stem = name.text.trim_end_matches(|c: char| c.is_ascii_digit());
             let parameter = |text: &str| {

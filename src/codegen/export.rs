@@ -31,11 +31,9 @@ fn declare_tables(writer: &mut Writer, function: &Function, owner: &str) {
             ..
         }) if !writer.tables.loaders.contains_key(column) => {
             let stem = format!("{owner}_argument{}", column.index() + 1);
-            let (rows, name, ty) = (
-                writer.global_name(&stem),
-                writer.global_name(&format!("{stem}_at")),
-                writer.ty(ty),
-            );
+            let rows = writer.global_name(&stem);
+            let name = writer.global_name(&format!("{stem}_at"));
+            let ty = writer.ty(ty);
             writer.item(&format!(
                 "// The rows of a table or lattice that `{owner}` takes. Fill them, or read your own buffer here.\n\
                  var<private> {rows}: array<{ty}, {TABLE_CAPACITY}>;\nfn {name}(row: i32) -> {ty} {{ return {rows}[row]; }}"

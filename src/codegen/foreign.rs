@@ -304,7 +304,8 @@ impl Cursor<'_> {
                 rows,
                 scalar,
             } => {
-                let (rows, columns) = (*rows as usize, *columns as usize);
+                let rows = *rows as usize;
+                let columns = *columns as usize;
                 let by_rows: Vec<String> = (0..rows * columns)
                     .map(|_| self.read_scalar(*scalar))
                     .collect();
@@ -346,7 +347,8 @@ impl Cursor<'_> {
                 rows,
                 scalar,
             } => {
-                let (rows, columns) = (*rows as usize, *columns as usize);
+                let rows = *rows as usize;
+                let columns = *columns as usize;
                 (
                     *scalar,
                     (0..rows * columns)

@@ -57,10 +57,8 @@ pub fn live(
             fields.len() - 1
         })
     };
-    let (step, dt) = (
-        add(live.whole(live.step)),
-        live.dt.map(|dt| add(live.whole(dt))),
-    );
+    let step = add(live.whole(live.step));
+    let dt = live.dt.map(|dt| add(live.whole(dt)));
     let checks = live
         .checks
         .iter()
@@ -117,13 +115,11 @@ pub fn live(
         &layout.pack(program, &program.initial_state(extents)),
     );
     let fields = fields.iter().map(|field| {
-        let (region, unit) = (
-            layout
-                .state
-                .column(field.column)
-                .expect("what a page shows is stored"),
-            field.ty.unit(),
-        );
+        let region = layout
+            .state
+            .column(field.column)
+            .expect("what a page shows is stored");
+        let unit = field.ty.unit();
         Field {
             at: region.at + field.offset,
             stride: region.stride,

@@ -157,10 +157,8 @@ mod tests {
 
     #[test]
     fn a_lost_device_or_a_dropped_dispatch_is_a_machine_fault_and_the_next_run_starts_afresh() {
-        let (gpu, sound) = (
-            list().first().expect("this test needs a GPU adapter"),
-            plan("state[0] += 2u; status[0] = 1u;"),
-        );
+        let gpu = list().first().expect("this test needs a GPU adapter");
+        let sound = plan("state[0] += 2u; status[0] = 1u;");
         assert_eq!(run(gpu, &sound).unwrap(), [42]);
         gpu.idle
             .lock()

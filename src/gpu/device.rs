@@ -52,7 +52,8 @@ impl Device {
                     .get_or_insert(message)
             }
         };
-        let (on_error, on_loss) = (keeper(), keeper());
+        let on_error = keeper();
+        let on_loss = keeper();
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error(match error {
                 wgpu::Error::OutOfMemory { .. } => "the adapter is out of memory".into(),

@@ -183,7 +183,8 @@ impl Compiler {
                 self.body.locals.insert(variable.id, register);
             }
             Stmt::Assign(place, value) => {
-                let (from, width) = (self.value(value), value.ty.width());
+                let from = self.value(value);
+                let width = value.ty.width();
                 match self.address(place) {
                     (to, None) => self.copy(to, from, width),
                     (to, Some(offset)) => {
@@ -236,7 +237,8 @@ impl Compiler {
     }
 
     fn repetition(&mut self, variable: &Variable, [from, to]: &[Expr; 2], body: &[Stmt]) {
-        let (counter, end) = (self.owned(from), self.owned(to));
+        let counter = self.owned(from);
+        let end = self.owned(to);
         self.body.locals.insert(variable.id, counter);
         let test = self.emit(Instruction::JumpUnlessLess {
             a: counter,
@@ -263,7 +265,8 @@ impl Compiler {
             }
             ExprKind::Index(whole, index) => {
                 let (base, outer) = self.address(whole);
-                let (index, stride) = (self.value(index), self.number(expr.ty.width() as f64));
+                let index = self.value(index);
+                let stride = self.number(expr.ty.width() as f64);
                 let offset = self.fresh(1);
                 self.emit(Instruction::Integer {
                     op: Op::Multiply,
@@ -447,8 +450,10 @@ impl Compiler {
 
     pub(super) fn apply(&mut self, to: Register, op: Op, operands: &[Expr], expr: &Expr) {
         let values: Vec<Register> = operands.iter().map(|operand| self.value(operand)).collect();
-        let (first, last) = (&operands[0].ty, &operands[operands.len() - 1].ty);
-        let (a, b) = (values[0], values[values.len() - 1]);
+        let first = &operands[0].ty;
+        let last = &operands[operands.len() - 1].ty;
+        let a = values[0];
+        let b = values[values.len() - 1];
         let decides =
             matches!(op, Op::Min | Op::Max | Op::ToInteger) || matches!(expr.ty, Type::Bool);
         if self.mode == Mode::Strict && decides && first.holds_floats() {
@@ -462,7 +467,8 @@ impl Compiler {
             Op::Dot => self.dot(to, (a, 1), (b, 1), first.width() as u32),
             Op::Product => {
                 // A vector is a row on the left and a column on the right.
-                let (inner, across) = (last.parts() as u32, columns(last));
+                let inner = last.parts() as u32;
+                let across = columns(last);
                 for at in 0..expr.ty.width() as u32 {
                     self.dot(
                         to + at,
@@ -473,7 +479,8 @@ impl Compiler {
                 }
             }
             Op::Transpose => {
-                let (rows, across) = (first.parts() as u32, columns(first));
+                let rows = first.parts() as u32;
+                let across = columns(first);
                 (0..rows * across)
                     .for_each(|at| self.copy(to + at % across * rows + at / across, a + at, 1));
             }
@@ -503,7 +510,8 @@ impl Compiler {
                 }
             }
             Op::Equal if first.width() > 1 => {
-                let (same, one) = (self.fresh(1), self.number(1.0));
+                let same = self.fresh(1);
+                let one = self.number(1.0);
                 self.copy(to, one, 1);
                 for at in 0..first.width() as u32 {
                     self.emit(Instruction::Float {
@@ -528,11 +536,9 @@ impl Compiler {
                     0
                 };
                 for at in 0..expr.ty.width() as u32 {
-                    let (to, a, b) = (
-                        to + at,
-                        a + at % first.width() as u32,
-                        b + at % last.width() as u32,
-                    );
+                    let to = to + at;
+                    let a = a + at % first.width() as u32;
+                    let b = b + at % last.width() as u32;
                     self.emit(match op {
                         _ if on_integers => Instruction::Integer { op, to, a, b, site },
                         Op::Add => Instruction::Add { to, a, b },

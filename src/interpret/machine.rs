@@ -180,7 +180,8 @@ impl Machine {
             returns,
             ..
         } = self;
-        let (code, r) = (code.as_slice(), registers.as_mut_slice());
+        let code = code.as_slice();
+        let r = registers.as_mut_slice();
         let round = |value: f64| {
             if ROUNDS {
                 round_to_binary32(value)
@@ -260,7 +261,8 @@ impl Machine {
                     row,
                     count,
                 } => {
-                    let (count, row) = (count as usize, r[row as usize] as usize);
+                    let count = count as usize;
+                    let row = r[row as usize] as usize;
                     r[to as usize..][..count]
                         .copy_from_slice(&memory.columns[column][row * count..][..count]);
                 }

@@ -48,7 +48,8 @@ impl Expr {
     }
 
     pub fn part(self, index: usize) -> Self {
-        let (ty, span) = (self.ty.part(index), self.span);
+        let ty = self.ty.part(index);
+        let span = self.span;
         let is_bundle = self.is_bundle();
         match self.kind {
             ExprKind::Constant(numbers) => Self::constant(
@@ -72,7 +73,8 @@ impl Expr {
     }
 
     pub fn index(self, index: Expr) -> Self {
-        let (ty, span) = (self.ty.part(0), self.span);
+        let ty = self.ty.part(0);
+        let span = self.span;
         Self::new(ExprKind::Index(Box::new(self), Box::new(index)), ty, span)
     }
 
@@ -102,7 +104,8 @@ impl Expr {
     }
 
     pub fn choose(self, then: Expr, otherwise: Expr) -> Self {
-        let (ty, span) = (then.ty.clone(), self.span);
+        let ty = then.ty.clone();
+        let span = self.span;
         match self.as_number() {
             // The other arm is dropped only if it is a constant, so that a mistake in it is still found.
             Some(truth) if then.as_constant().is_some() && otherwise.as_constant().is_some() => {
@@ -133,7 +136,8 @@ impl Expr {
         if statements.is_empty() {
             return value;
         }
-        let (ty, span) = (value.ty.clone(), value.span);
+        let ty = value.ty.clone();
+        let span = value.span;
         Self::new(ExprKind::Block(statements, Box::new(value)), ty, span)
     }
 

@@ -89,7 +89,8 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, ty: Type, collection: Option<CollectionId>) -> Self {
-        let (default, listed) = (Numbers(ty.default().into()), Numbers(Arc::default()));
+        let default = Numbers(ty.default().into());
+        let listed = Numbers(Arc::default());
         Self {
             owner: Arc::default(),
             name: name.into(),

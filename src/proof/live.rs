@@ -94,7 +94,8 @@ impl Prover<'_> {
             recording.kept[kept.binary_search(&column).expect("a counter is kept")][0] as u64
         };
         for check in &live.checks {
-            let (name, failed) = (check.name.to_string(), counted(check.failures));
+            let name = check.name.to_string();
+            let failed = counted(check.failures);
             if failed > 0 {
                 let error = Diagnostic::error(
                     check.span,
@@ -132,10 +133,8 @@ impl Prover<'_> {
             .iter()
             .map(|site| format!("{}: {}", sources.locate(site.span), site.kind.message()))
             .collect();
-        let (live, options) = (
-            codegen::live(live, &request, compiled, &recording, steps),
-            page.cells[cell].options,
-        );
+        let live = codegen::live(live, &request, compiled, &recording, steps);
+        let options = page.cells[cell].options;
         Ok(Live {
             faults,
             rate: options.rate.unwrap_or(live.rate),

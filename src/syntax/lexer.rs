@@ -45,7 +45,8 @@ pub fn tokens<'a>(code: &'a str, place: Span, errors: &mut Vec<Diagnostic>) -> V
         )
     };
     let mut tokens = Vec::with_capacity(code.len() / 4);
-    let (mut at, mut starts_line) = (0, true);
+    let mut at = 0;
+    let mut starts_line = true;
     while let Some(first) = code[at..].chars().next() {
         let rest = &code[at..];
         let (length, scanned) = scan(rest, first);

@@ -114,10 +114,8 @@ impl Checker<'_> {
                 continue;
             }
             let name = &field.name.text;
-            let (failed_at, failures) = (
-                self.counter(&format!("{name}_failed_at")),
-                self.counter(&format!("{name}_failures")),
-            );
+            let failed_at = self.counter(&format!("{name}_failed_at"));
+            let failures = self.counter(&format!("{name}_failures"));
             let state = |column| self.program.program.state(column);
             let first = state(failed_at)
                 .compared(Op::Equal, Expr::integer(0))

@@ -105,7 +105,8 @@ impl Checker<'_> {
 
     /// Checks state, a procedure or widgets, as part of the program that they belong to.
     pub(super) fn part_of_program(&mut self, declaration: &Declaration) -> Checked<()> {
-        let (name, namespace) = (&declaration.item.name, &declaration.home.namespace);
+        let name = &declaration.item.name;
+        let namespace = &declaration.home.namespace;
         if declaration.home.in_proof.is_some() {
             return self.error(name.span, "a procedure belongs in a `program` cell");
         }

@@ -194,10 +194,8 @@ impl Checker<'_> {
         columns_assigned(&places, &mut targets);
         let columns = &self.program.program.columns;
         let full_name = |column: &Column| format!("`{}.{}`", column.owner, column.name);
-        let (first, collection) = (
-            full_name(&columns[targets[0]]),
-            columns[targets[0]].collection,
-        );
+        let first = full_name(&columns[targets[0]]);
+        let collection = columns[targets[0]].collection;
         if let Some(host) = targets
             .iter()
             .map(|target| &columns[*target])
@@ -274,10 +272,8 @@ impl Checker<'_> {
             .as_number()
             .zip(to.as_number())
             .map(|(from, to)| (to - from).max(0.0) as usize);
-        let (counter, end) = (
-            self.scratch(&name.text, from, None),
-            self.scratch("end", to, None),
-        );
+        let counter = self.scratch(&name.text, from, None);
+        let end = self.scratch("end", to, None);
         let (body, ()) = self.collect_steps(|checker| {
             checker.scoped(|checker| {
                 checker.frame.bind(

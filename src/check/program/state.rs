@@ -21,10 +21,8 @@ impl Checker<'_> {
                 let (TypeKind::Table(element) | TypeKind::Lattice(element, _)) = &ty.kind else {
                     return Err(Reported);
                 };
-                let (element, shape) = (
-                    self.row_type(element),
-                    self.shape(ty, options, rows, name.span),
-                );
+                let element = self.row_type(element);
+                let shape = self.shape(ty, options, rows, name.span);
                 let element = element?;
                 let rows = self.each(rows, |checker, row| {
                     let value = checker.struct_value(&element, &row.fields, row.span)?;

@@ -215,7 +215,8 @@ impl Checker<'_> {
             let value = checker.fitted(field, &pending)?;
             checker.placed(field, value)
         });
-        let (mut widgets, fields) = (widgets?, fields?);
+        let mut widgets = widgets?;
+        let fields = fields?;
         for (pending, field) in pending.iter().zip(fields) {
             widgets[pending.widget]
                 .fields
@@ -369,7 +370,9 @@ impl Checker<'_> {
 
     /// Finds the value in the state, or adds a column for it.
     fn placed(&mut self, pending: &Pending, value: Expr) -> Checked<LiveField> {
-        let (usage, ty, span) = (pending.field.usage, value.ty.clone(), value.span);
+        let usage = pending.field.usage;
+        let ty = value.ty.clone();
+        let span = value.span;
         let field = |(column, offset)| LiveField {
             column,
             offset,

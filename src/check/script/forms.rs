@@ -101,10 +101,8 @@ impl Checker<'_> {
         self.each(&items, |checker, item| {
             checker.require_axes(item, Axes::STEPS, "one case of a list")
         })?;
-        let (ty, info) = (
-            items[0].ty.clone(),
-            self.with_cases(&items.iter().collect::<Vec<_>>()),
-        );
+        let ty = items[0].ty.clone();
+        let info = self.with_cases(&items.iter().collect::<Vec<_>>());
         Ok(self.bind(Source::List(items), ty, info, span))
     }
 
@@ -132,7 +130,8 @@ impl Checker<'_> {
         let body = std::mem::replace(&mut self.script.instructions, outer);
         let value = value?;
         self.require_axes(&value, Axes::STEPS, "a sweep's expression")?;
-        let (result, ty) = (self.new_slot(self.with_cases(&[&value])), value.ty.clone());
+        let result = self.new_slot(self.with_cases(&[&value]));
+        let ty = value.ty.clone();
         self.script
             .instructions
             .push(Instruction::Sweep(Box::new(Sweep {
@@ -207,10 +206,8 @@ impl Checker<'_> {
         self.each(&values, |checker, value| {
             checker.require_cases(value, "an argument of `grid`")
         })?;
-        let (ty, info) = (
-            Type::tuple(values.iter().map(|value| value.ty.clone())),
-            self.info(&values.iter().collect::<Vec<_>>()),
-        );
+        let ty = Type::tuple(values.iter().map(|value| value.ty.clone()));
+        let info = self.info(&values.iter().collect::<Vec<_>>());
         Ok(self.bind(Source::Grid(values), ty, info, span))
     }
 
@@ -314,7 +311,8 @@ impl Checker<'_> {
         ] {
             let Some(position) = position else { continue };
             let position = self.single_integer(position, &format!("`{name}`"))?;
-            let (ty, info) = (value.ty.clone(), self.info(&[&value]));
+            let ty = value.ty.clone();
+            let info = self.info(&[&value]);
             if !info.axes.covers(axis) {
                 return self.error(value.span, format!("this does not vary over {name}s"));
             }
@@ -381,7 +379,8 @@ impl Checker<'_> {
                 );
             }
         }
-        let (y, x) = (&operands[0].ty, &operands[operands.len() - 1].ty);
+        let y = &operands[0].ty;
+        let x = &operands[operands.len() - 1].ty;
         let ty = match function {
             Series::First | Series::Last | Series::Previous => y.clone(),
             Series::Slope => y.with_element(self.unit_of(y, x, -1, span)?),

@@ -118,7 +118,8 @@ impl Checker<'_> {
                 Ok((parameter.name.clone(), value, None))
             },
         )?;
-        let (result, reaches_law) = (function.result.clone(), Some(*file) == self.script.law);
+        let result = function.result.clone();
+        let reaches_law = Some(*file) == self.script.law;
         let program = binding_program(&columns, &result, None);
         let call = Call {
             kernel: Kernel::Wgsl(function),

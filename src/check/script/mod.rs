@@ -369,7 +369,9 @@ impl Checker<'_> {
         if value.is_atom() || value.is_bundle() {
             return value;
         }
-        let (ty, info, span) = (value.ty.clone(), self.info(&[&value]), value.span);
+        let ty = value.ty.clone();
+        let info = self.info(&[&value]);
+        let span = value.span;
         self.bind(Source::Map(value), ty, info, span)
     }
 

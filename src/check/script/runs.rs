@@ -31,11 +31,9 @@ impl Checker<'_> {
             return self.error(span, usage);
         };
         let declared = self.program_to_run(name)?;
-        let (steps, every, program) = (
-            Expr::bool(false),
-            Expr::integer(1),
-            declared.program.clone(),
-        );
+        let steps = Expr::bool(false);
+        let every = Expr::integer(1);
+        let program = declared.program.clone();
         let mut run = Run {
             program,
             executor: Executor::Adapter,

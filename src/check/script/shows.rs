@@ -70,7 +70,8 @@ impl Checker<'_> {
         } = &claim.kind
             && operator.is_comparison()
         {
-            let (left, right) = (self.operand(left), self.operand(right));
+            let left = self.operand(left);
+            let right = self.operand(right);
             let [left, right] = self.both_sides(*operator, left?, right?)?;
             let relation = match operator {
                 Operator::Equal => Relation::Equal,
@@ -149,7 +150,8 @@ impl Checker<'_> {
     }
 
     fn print(&mut self, arguments: &[Argument]) -> Checked<Shows> {
-        let (mut text, mut values) = (Vec::new(), Vec::new());
+        let mut text = Vec::new();
+        let mut values = Vec::new();
         self.each(arguments, |checker, Argument { name, value }| {
             let name = name.as_ref().map(ast::Path::text);
             match (&value.kind, name) {

@@ -23,7 +23,8 @@ type Lanes = Vec<Vec<(ColumnId, String)>>;
 impl Kernel<'_> {
     /// Each invocation takes a row of each collection through all the steps, and keeps its own copy of the singletons.
     pub(super) fn independent(&mut self, procedure: &Procedure) -> Dispatch {
-        let (access, recorded) = (Access::of(procedure.steps), procedure.recorded);
+        let access = Access::of(procedure.steps);
+        let recorded = procedure.recorded;
         let named: BTreeSet<ColumnId> = access.named.iter().chain(recorded).copied().collect();
         let needed: BTreeSet<ColumnId> = access.needed().iter().chain(recorded).copied().collect();
         let mut collections: BTreeSet<CollectionId> = named
@@ -251,7 +252,8 @@ impl Kernel<'_> {
         is_repeated: bool,
         step: impl Fn(&mut Self),
     ) -> Ending {
-        let (can_fault, records) = (access.facts.can_fault, !procedure.recorded.is_empty());
+        let can_fault = access.facts.can_fault;
+        let records = !procedure.recorded.is_empty();
         if !procedure.repeats {
             step(self);
             return Ending {

@@ -115,10 +115,8 @@ impl Kernel<'_> {
             .writer
             .global_name(&format!("{}_at", self.variable_name(column)));
         let outer = self.writer.begin();
-        let (row, value) = (
-            self.writer.local_name("row"),
-            self.writer.local_name("value"),
-        );
+        let row = self.writer.local_name("row");
+        let value = self.writer.local_name("value");
         let known = &self.program.columns[column];
         let ty = self.writer.ty(&known.ty);
         self.writer.line(format!("var {value}: {ty};"));
@@ -190,10 +188,8 @@ impl Kernel<'_> {
     /// Declares a variable for each column's value.
     pub(super) fn declare(&mut self, columns: impl IntoIterator<Item = ColumnId>) {
         for column in columns {
-            let (name, ty) = (
-                self.writer.local_name(&self.variable_name(column)),
-                self.writer.ty(&self.program.columns[column].ty),
-            );
+            let name = self.writer.local_name(&self.variable_name(column));
+            let ty = self.writer.ty(&self.program.columns[column].ty);
             self.writer.line(format!("var {name}: {ty};"));
             self.writer.hold_state(column, name);
         }
@@ -223,7 +219,8 @@ impl Kernel<'_> {
 
     /// The columns are all of one collection. Those with no place in the buffer are passed over.
     fn transfer_columns(&mut self, columns: &[ColumnId], buffer: Buffer, direction: Direction) {
-        let (program, layout) = (self.program, self.layout);
+        let program = self.program;
+        let layout = self.layout;
         let arrangement = if buffer == Buffer::Record {
             &layout.frame
         } else {
@@ -278,15 +275,14 @@ impl Kernel<'_> {
                 }
             }
             _ if ty.width() > WIDEST_WRITTEN_OUT => {
-                let (index, element) = (self.writer.local_name("element"), ty.part(0));
+                let index = self.writer.local_name("element");
+                let element = ty.part(0);
                 self.block(
                     &format!("for (var {index} = 0; {index} < {}; {index}++)", ty.parts()),
                     |kernel| {
                         let at = format!("{} + u32({index}) * {}u", address(0), element.width());
-                        let (at, moved) = (
-                            kernel.writer.named(Code::whole(at)).text,
-                            kernel.writer.local_name("moved"),
-                        );
+                        let at = kernel.writer.named(Code::whole(at)).text;
+                        let moved = kernel.writer.local_name("moved");
                         if direction == Direction::Store {
                             let value = kernel.writer.element(variable, ty, &index).text;
                             kernel.writer.line(format!("let {moved} = {value};"));

@@ -370,7 +370,8 @@ impl Kernel<'_> {
     }
 
     fn repeat(&mut self, counter: ColumnId, end: ColumnId, body: impl FnOnce(&mut Self)) {
-        let (counter, end) = (self.writer.state(counter), self.writer.state(end));
+        let counter = self.writer.state(counter);
+        let end = self.writer.state(end);
         self.block(&format!("for (; {counter} < {end}; {counter}++)"), body);
     }
 }

@@ -58,7 +58,8 @@ fn cut<'p>(nodes: Vec<Node<'p>>, blocks: &mut Vec<Block<'p>>) -> Vec<usize> {
                 continue;
             }
             Node::If(condition, then, otherwise) => {
-                let (then, otherwise) = (branch(then, blocks), branch(otherwise, blocks));
+                let then = branch(then, blocks);
+                let otherwise = branch(otherwise, blocks);
                 blocks[current].exit = Exit::Branch {
                     condition,
                     then: then.0[0],
@@ -76,7 +77,8 @@ fn cut<'p>(nodes: Vec<Node<'p>>, blocks: &mut Vec<Block<'p>>) -> Vec<usize> {
                 body,
             } => {
                 let (own, last) = branch(body, blocks);
-                let (body, after) = (own[0], blocks.len());
+                let body = own[0];
+                let after = blocks.len();
                 blocks[current].exit = Exit::Loop {
                     counter,
                     end,
@@ -152,7 +154,8 @@ impl Kernel<'_> {
             for condition in past_end.into_iter().chain(not_due) {
                 kernel.writer.line(format!("if ({condition}) {{ return; }}"));
             }
-            let (records, can_fault) = (!phase.recorded.is_empty(), phase.access.facts.can_fault);
+let records = !phase.recorded.is_empty();
+let can_fault = phase.access.facts.can_fault;
             if records || can_fault {
                 kernel.writer.line("let trait_step = status.steps;");
             }

@@ -240,7 +240,8 @@ impl Writer {
 
     fn picked(&mut self, expr: &Expr, whole: &Expr) -> Code {
         if is_native_matrix(&whole.ty) {
-            let (matrix, row) = (self.expr(whole), self.position(expr));
+            let matrix = self.expr(whole);
+            let row = self.position(expr);
             let matrix = self.named(matrix).text;
             let entries = (0..expr.ty.parts())
                 .map(|column| Code::name(format!("{matrix}[{column}][{row}]")))
@@ -276,7 +277,8 @@ impl Writer {
             && is_native(&expr.ty)
             && !is_native_matrix(&expr.ty)
         {
-            let (is_bool, condition) = (matches!(expr.ty, Type::Bool), self.operand(condition));
+            let is_bool = matches!(expr.ty, Type::Bool);
+            let condition = self.operand(condition);
             return match (then.as_number(), otherwise.as_number()) {
                 (_, Some(0.0)) if is_bool => condition.infix("&&", &self.operand(then)),
                 (Some(1.0), _) if is_bool => condition.infix("||", &self.operand(otherwise)),
@@ -286,9 +288,11 @@ impl Writer {
                 ),
             };
         }
-        let (name, ty) = (self.local_name("chosen"), self.ty(&expr.ty));
+        let name = self.local_name("chosen");
+        let ty = self.ty(&expr.ty);
         self.line(format!("var {name}: {ty};"));
-        let (mut arms, mut last) = (vec![(condition, Arm::Value(&name, then))], otherwise);
+        let mut arms = vec![(condition, Arm::Value(&name, then))];
+        let mut last = otherwise;
         while let ExprKind::Choose(next) = &last.kind {
             arms.push((&next[0], Arm::Value(&name, &next[1])));
             last = &next[2];

@@ -132,7 +132,8 @@ impl Writer {
                     .collect(),
             );
         }
-        let (first, last) = (&operands[0].ty, &operands[operands.len() - 1].ty);
+        let first = &operands[0].ty;
+        let last = &operands[operands.len() - 1].ty;
         if op == Op::Product && expr.ty.width() * last.parts() > LARGEST_WRITTEN_OUT {
             return self.product_by_rows(operands, &expr.ty);
         }
@@ -140,7 +141,8 @@ impl Writer {
             .iter()
             .map(|operand| self.spread(operand))
             .collect();
-        let (a, b) = (&spread[0], &spread[spread.len() - 1]);
+        let a = &spread[0];
+        let b = &spread[spread.len() - 1];
         let places = 0..expr.ty.width();
         let scalars = match op {
             Op::Dot => vec![self.joined("+", a.iter().zip(b).map(|(a, b)| a.infix("*", b)))],
@@ -151,7 +153,8 @@ impl Writer {
                 .collect(),
             Op::Product => {
                 // A vector is a row on the left and a column on the right.
-                let (inner, across) = (last.parts(), last.part(0).width());
+                let inner = last.parts();
+                let across = last.part(0).width();
                 let term = |at: usize, k: usize| {
                     a[at / across * inner + k].infix("*", &b[k * across + at % across])
                 };
@@ -181,22 +184,19 @@ impl Writer {
 
     fn product_by_rows(&mut self, operands: &[Expr], ty: &Type) -> Code {
         let left = self.expr(&operands[0]);
-        let (left, right) = (self.named(left).text, self.spread(&operands[1]));
-        let (product, row, spelled) = (
-            self.local_name("product"),
-            self.local_name("row"),
-            self.ty(ty),
-        );
+        let left = self.named(left).text;
+        let right = self.spread(&operands[1]);
+        let product = self.local_name("product");
+        let row = self.local_name("row");
+        let spelled = self.ty(ty);
         self.line(format!("var {product}: {spelled};"));
         self.block(
             format!("for (var {row} = 0; {row} < {}; {row}++)", ty.parts()),
             |writer| {
                 let own = writer.element(&left, &operands[0].ty, &row);
                 let own = writer.named(Code::whole(own.text));
-                let (own, across) = (
-                    writer.scalars(&own.text, &operands[0].ty.part(0)),
-                    ty.part(0).width(),
-                );
+                let own = writer.scalars(&own.text, &operands[0].ty.part(0));
+                let across = ty.part(0).width();
                 let term = |k: usize, column: usize| {
                     Code::name(own[k].clone()).infix("*", &right[k * across + column])
                 };

@@ -89,11 +89,13 @@ impl Writer {
         body: impl FnOnce(&mut Self, &str) -> String,
     ) -> String {
         let spelled = self.ty(ty);
-        let (key, count) = (Fingerprint::of(&(kind, &spelled)), self.functions.len());
+        let key = Fingerprint::of(&(kind, &spelled));
+        let count = self.functions.len();
         if let Some(name) = self.functions.get(&key) {
             return name.clone();
         }
-        let (name, outer) = (format!("trait_{kind}_{count}"), self.begin());
+        let name = format!("trait_{kind}_{count}");
+        let outer = self.begin();
         let rest = body(self, &spelled);
         self.end(
             outer,

@@ -36,7 +36,8 @@ impl Writer {
                 } else {
                     "var"
                 };
-                let (value, name) = (self.expr(value), self.declare(variable));
+                let value = self.expr(value);
+                let name = self.declare(variable);
                 self.line(format!("{keyword} {name} = {};", value.text));
             }
             Stmt::Assign(place, value) => {
@@ -44,7 +45,8 @@ impl Writer {
                 self.assignment(place, value);
             }
             Stmt::If(condition, then, otherwise) => {
-                let (mut arms, mut last) = (vec![(condition, Arm::Statements(then))], otherwise);
+                let mut arms = vec![(condition, Arm::Statements(then))];
+                let mut last = otherwise;
                 while let [Stmt::If(condition, then, otherwise)] = &last[..] {
                     arms.push((condition, Arm::Statements(then)));
                     last = otherwise;
@@ -64,7 +66,8 @@ impl Writer {
     fn assignment(&mut self, place: &Expr, value: Code) {
         match whole_of(place) {
             Some(whole) if self.is_behind_selects(place) => {
-                let (old, copy) = (self.expr(whole).text, self.local_name("copy"));
+                let old = self.expr(whole).text;
+                let copy = self.local_name("copy");
                 self.line(format!("var {copy} = {old};"));
                 self.assign_part(&copy, &whole.ty, place, value);
                 self.assignment(whole, Code::name(copy));
@@ -160,7 +163,8 @@ impl Writer {
     }
 
     fn repetition(&mut self, counter: &Variable, [from, to]: &[Expr; 2], body: &[Stmt]) {
-        let (from, end) = (self.expr(from).text, self.expr(to));
+        let from = self.expr(from).text;
+        let end = self.expr(to);
         // The bound is read once, even if it is a variable that the body assigns.
         let end = if to.as_constant().is_some() {
             end
@@ -169,7 +173,8 @@ impl Writer {
         }
         .text;
         let name = self.declare(counter);
-        let (mut facts, mut continues) = (Facts::default(), false);
+        let mut facts = Facts::default();
+        let mut continues = false;
         for statement in body.iter().filter(|_| self.unrolling > 1) {
             statement.walk(&mut |node| {
                 facts.note(node);

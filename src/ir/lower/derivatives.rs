@@ -204,7 +204,8 @@ impl Pass<'_> {
                 self.out.push(declaration(value, dual.value));
             }
             Stmt::Assign(place, value) => {
-                let (value, place) = (self.dual(value), self.dual(place));
+                let value = self.dual(value);
+                let place = self.dual(place);
                 self.assign(place, value);
             }
             Stmt::If(condition, then, otherwise) => {
@@ -250,7 +251,8 @@ impl Pass<'_> {
             ExprKind::Local(id) => self.known[id].clone(),
             ExprKind::Part(whole, index) => self.dual(whole).map(|whole| whole.part(*index)),
             ExprKind::Index(whole, index) => {
-                let (whole, index) = (self.dual(whole), self.dual(index).value);
+                let whole = self.dual(whole);
+                let index = self.dual(index).value;
                 whole.map(|whole| whole.index(index.clone()))
             }
             ExprKind::Load(column, row) => {

@@ -8,7 +8,8 @@ use crate::ir::{Expr, Op};
 /// The change in `result`, which is `op` applied to the operands.
 pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
     use Op::*;
-    let (a, y) = (|| operands[0].value.clone(), || result.clone());
+    let a = || operands[0].value.clone();
+    let y = || result.clone();
     let b = || operands[operands.len() - 1].value.clone();
     let da = operands[0].change.clone();
     let db = operands.get(1).and_then(|second| second.change.clone());
@@ -63,7 +64,8 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         Atan2 => {
             // Both are divided by the larger first, so that their squares neither overflow nor vanish.
             let larger = || a().unary(Abs).with(Max, b().unary(Abs));
-            let (up, across) = (|| a().with(Divide, larger()), || b().with(Divide, larger()));
+            let up = || a().with(Divide, larger());
+            let across = || b().with(Divide, larger());
             let turn = sum(
                 da.map(|da| across().with(Multiply, da)),
                 negated(db.map(|db| up().with(Multiply, db))),

@@ -65,7 +65,8 @@ impl Evaluation<'_> {
         span: Span,
     ) -> Outcome<Array> {
         let shape = with_cases(self.number(count)?, count.span)?;
-        let (first, second) = (self.sound(first)?, self.sound(second)?);
+        let first = self.sound(first)?;
+        let second = self.sound(second)?;
         let width = first.width.max(second.width);
         let bounds: Vec<(f64, f64)> = (0..width)
             .map(|at| (first.data[at % first.width], second.data[at % second.width]))

@@ -86,14 +86,13 @@ impl Evaluation<'_> {
         claim: &Claim,
         span: Span,
     ) -> Outcome<(Content, Option<Failure>)> {
-        let (left, right) = (self.map(&claim.left)?, self.map(&claim.right)?);
+        let left = self.map(&claim.left)?;
+        let right = self.map(&claim.right)?;
         let [tolerance, scale, filter] = [&claim.tolerance, &claim.scale, &claim.filter]
             .map(|part| part.as_ref().map(|part| self.map(part)));
-        let (tolerance, scale, filter) = (
-            tolerance.transpose()?,
-            scale.transpose()?,
-            filter.transpose()?,
-        );
+        let tolerance = tolerance.transpose()?;
+        let scale = scale.transpose()?;
+        let filter = filter.transpose()?;
         let parts: Vec<&Array> = [&left, &right]
             .into_iter()
             .chain(&tolerance)
@@ -102,7 +101,9 @@ impl Evaluation<'_> {
             .map(|part| &**part)
             .collect();
         let shape = Shape::of(parts.iter().copied(), span)?;
-        let (mut checked, mut failed, mut worst) = (0, 0, None::<Element>);
+        let mut checked = 0;
+        let mut failed = 0;
+        let mut worst = None::<Element>;
         for (step, case) in shape.elements() {
             let kept = filter
                 .as_ref()

@@ -93,8 +93,9 @@ impl Evaluation<'_> {
             .as_ref()
             .map(|guard| self.map(guard))
             .transpose()?;
-        let (mut shape, mut tables, mut item_width) =
-            (Shape::SINGLE, BTreeMap::new(), call.result.width());
+        let mut shape = Shape::SINGLE;
+        let mut tables = BTreeMap::new();
+        let mut item_width = call.result.width();
         for ((.., table), value) in call.arguments.iter().zip(&values) {
             shape = shape.meet(
                 if table.is_some() {
@@ -210,11 +211,9 @@ impl Evaluation<'_> {
             });
         }
         state.push(vec![0.0; batch.len() * result.width]);
-        let (extents, kept, deadline) = (
-            program.extents(&sizes),
-            vec![state.last_idx()],
-            self.setting.deadline,
-        );
+        let extents = program.extents(&sizes);
+        let kept = vec![state.last_idx()];
+        let deadline = self.setting.deadline;
         let job = Job {
             program,
             extents,
@@ -261,7 +260,8 @@ impl Evaluation<'_> {
 
     pub(super) fn run(&mut self, run: &Run) -> Outcome<()> {
         let program = &lower::program(&run.program);
-        let (steps, every) = (self.number(&run.steps)?, self.number(&run.every)?);
+        let steps = self.number(&run.steps)?;
+        let every = self.number(&run.every)?;
         if steps < 0.0 {
             return Err(Abort::mistake(
                 run.steps.span,
@@ -274,7 +274,8 @@ impl Evaluation<'_> {
                 format!("`every` must divide `steps`, but {every} does not divide {steps}"),
             ));
         }
-        let (steps, every) = (steps as usize, every as usize);
+        let steps = steps as usize;
+        let every = every as usize;
         let settings: Vec<Arc<Array>> = run
             .settings
             .iter()
@@ -387,10 +388,8 @@ impl Evaluation<'_> {
         match with_cases().find(|(collection, cases, _)| extents.rows(Some(*collection)) != *cases)
         {
             Some((collection, cases, span)) => {
-                let (name, rows) = (
-                    &program.collections[collection].name,
-                    extents.rows(Some(collection)),
-                );
+                let name = &program.collections[collection].name;
+                let rows = extents.rows(Some(collection));
                 Err(Abort::mistake(
                     span,
                     format!("this has {cases} cases, but `{name}` has {rows} rows"),

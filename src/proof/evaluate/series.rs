@@ -16,14 +16,12 @@ pub fn reduce(
     span: Span,
 ) -> Outcome<Array> {
     let whole = Shape::of([value].into_iter().chain(filter), span)?;
-    let (shape, width) = (
-        whole.without(over),
-        if reduction == Reduction::Count {
-            1
-        } else {
-            value.width
-        },
-    );
+    let shape = whole.without(over);
+    let width = if reduction == Reduction::Count {
+        1
+    } else {
+        value.width
+    };
     let mut result = Array::new(shape, width, vec![0.0; shape.len() * width]);
     let mut counts = vec![0u32; shape.len()];
     for (step, case) in whole.elements() {
@@ -34,7 +32,8 @@ pub fn reduce(
         {
             continue;
         }
-        let (element, position) = (value.require(step, case)?, shape.position(step, case));
+        let element = value.require(step, case)?;
+        let position = shape.position(step, case);
         if matches!(reduction, Reduction::Min | Reduction::Max)
             && !element.iter().all(|number| number.is_finite())
         {
@@ -104,10 +103,8 @@ fn length(shape: Shape, axis: Axes) -> usize {
 }
 
 pub fn pick(value: &Array, axis: Axes, number: f64, span: Span) -> Outcome<Array> {
-    let (last, every) = (
-        length(value.shape, axis) - 1,
-        if axis.steps { value.shape.every } else { 1 },
-    );
+    let last = length(value.shape, axis) - 1;
+    let every = if axis.steps { value.shape.every } else { 1 };
     if number >= 0.0 && (number as usize).is_multiple_of(every) && number as usize / every <= last {
         return Ok(slice(value, axis, number as usize / every));
     }
@@ -127,11 +124,9 @@ pub fn pick(value: &Array, axis: Axes, number: f64, span: Span) -> Outcome<Array
 
 pub fn along(function: Series, operands: &[Arc<Array>], axis: Axes, span: Span) -> Outcome<Array> {
     let whole = Shape::of(operands.iter().map(|operand| &**operand), span)?;
-    let (y, x, count) = (
-        &*operands[0],
-        &*operands[operands.len() - 1],
-        length(whole, axis),
-    );
+    let y = &*operands[0];
+    let x = &*operands[operands.len() - 1];
+    let count = length(whole, axis);
     match function {
         Series::First => return Ok(slice(y, axis, 0)),
         Series::Last => return Ok(slice(y, axis, count - 1)),

@@ -108,7 +108,8 @@ impl Parser<'_> {
         if let (ExprKind::Float(_, Some(unit)), Kind::Integer | Kind::Float) =
             (&base.kind, start.kind)
         {
-            let (number, unit) = (start.text, &unit.text);
+            let number = start.text;
+            let unit = &unit.text;
             let error = Diagnostic::error(
                 at,
                 "it is unclear whether this power is of the unit or of the whole value",
@@ -181,7 +182,8 @@ impl Parser<'_> {
 
     fn number(&mut self) -> Parsed<ExprKind> {
         let token = self.next();
-        let (digits, next) = (token.text, self.peek());
+        let digits = token.text;
+        let next = self.peek();
         let value = digits.parse::<f64>().expect("the lexer read a number");
         if next.text == "." && self.adjacent() {
             let error = Diagnostic::error(

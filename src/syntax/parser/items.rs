@@ -42,7 +42,9 @@ impl<'a> Parser<'a> {
 
     /// The text of the token after a type and a name, if they stand here. Nothing is consumed or reported.
     pub(super) fn after_type_and_name(&mut self) -> Option<&'a str> {
-        let (at, errors, chain) = (self.at, self.errors.len(), self.chain);
+        let at = self.at;
+        let errors = self.errors.len();
+        let chain = self.chain;
         let next = (self.ty().is_ok() && self.next().kind == Kind::Name).then(|| self.peek().text);
         (self.at, self.chain) = (at, chain);
         self.errors.truncate(errors);
@@ -73,7 +75,8 @@ impl<'a> Parser<'a> {
             )),
             "const" => {
                 self.next();
-                let (ty, name) = (self.ty()?, self.name()?);
+                let ty = self.ty()?;
+                let name = self.name()?;
                 self.expect("=")?;
                 let value = self.expression()?;
                 self.semicolon()?;
@@ -170,7 +173,8 @@ impl<'a> Parser<'a> {
         while !self.eat("}") {
             self.chain = 0;
             let host = self.eat("host") || host;
-            let (ty, name) = (self.ty()?, self.name()?);
+            let ty = self.ty()?;
+            let name = self.name()?;
             let default = if self.eat("=") {
                 Some(self.expression()?)
             } else {
@@ -208,7 +212,8 @@ impl<'a> Parser<'a> {
     }
 
     fn collection(&mut self, host: bool) -> Parsed<Item> {
-        let (ty, name) = (self.ty()?, self.name()?);
+        let ty = self.ty()?;
+        let name = self.name()?;
         let options = if self.is("(") {
             self.arguments("(", ")")?
         } else {

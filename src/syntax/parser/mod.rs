@@ -190,7 +190,8 @@ impl<'a> Parser<'a> {
         mut item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
-        let (chain_before, mut longest) = (self.chain, self.chain);
+        let chain_before = self.chain;
+        let mut longest = self.chain;
         while !self.eat(close) {
             // Items stand side by side, so only the longest makes the tree deeper.
             self.chain = chain_before;

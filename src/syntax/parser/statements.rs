@@ -27,7 +27,8 @@ impl Parser<'_> {
     }
 
     fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<StmtKind>) -> Stmt {
-        let (from, start) = (self.at, self.peek().span);
+        let from = self.at;
+        let start = self.peek().span;
         self.chain = 0;
         let kind = rule(self).unwrap_or_else(|_| {
             self.recover(from);
@@ -62,7 +63,8 @@ impl Parser<'_> {
     }
 
     fn braced(&mut self) -> Parsed<Vec<Stmt>> {
-        let (open, errors_before) = (self.next().span, self.errors.len());
+        let open = self.next().span;
+        let errors_before = self.errors.len();
         let mut statements = Vec::new();
         while !self.eat("}") {
             if self.at_end() || self.at_function() {
@@ -125,7 +127,8 @@ impl Parser<'_> {
                 || self.after_type_and_name().is_some() =>
             {
                 let mutable = !self.eat("const");
-                let (ty, name) = (self.ty()?, self.name()?);
+                let ty = self.ty()?;
+                let name = self.name()?;
                 let value = if self.eat("=") {
                     Some(self.expression()?)
                 } else {
