@@ -9,7 +9,7 @@ use crate::check::{Checker, Script};
 use crate::codegen;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{Expr, ExprKind, Function, Instruction, Node, Source, Step, each_leaf};
+use crate::ir::{ExprKind, Function, Instruction, Node, Source, Step, each_leaf};
 use crate::project::{Page, Project};
 use crate::syntax::ast::{ItemKind, Module};
 
@@ -109,7 +109,7 @@ fn reached<'s>(scripts: impl Iterator<Item = &'s Script>) -> Vec<Arc<Function>> 
         };
         for steps in [&program.start, &program.main] {
             each_leaf(steps, &mut |step, _| {
-                if let Step::Rows(_, statements) = step {
+                if let Step::Snapshot(_, statements) | Step::Rows(_, statements) = step {
                     statements
                         .iter()
                         .for_each(|statement| statement.walk(&mut |node| found.visit(node)));
@@ -128,17 +128,17 @@ struct Found {
 
 impl Found {
     fn visit(&mut self, node: Node) {
-        if let Node::Expr(Expr {
-            kind: ExprKind::Call(function, _),
-            ..
-        }) = node
-            && self.seen.insert(function.fingerprint)
-        {
+        let Node::Expr(expr) = node else { return };
+        let function = match &expr.kind {
+            ExprKind::Call(function, _) => function,
+            ExprKind::Derivative(derivative) => &derivative.function,
+            _ => return,
+        };
+        if self.seen.insert(function.fingerprint) {
             self.functions.push(function.clone());
-            function
-                .body
-                .iter()
-                .for_each(|statement| statement.walk(&mut |node| self.visit(node)));
+            for statement in &function.body {
+                statement.walk(&mut |node| self.visit(node));
+            }
         }
     }
 }

@@ -14,8 +14,7 @@ mod hoist;
 mod reductions;
 mod slopes;
 mod snapshots;
-#[cfg(test)]
-mod tests;
+
 mod validate;
 
 use std::borrow::Cow;

@@ -67,15 +67,13 @@ class Executor {
     this.state = buffer(Math.max(plan.state_words, plan.before_words));
     this.staging = buffer(plan.status_words + this.packed.words + this.mostSteps * plan.frame_words, MAP_READ);
 
-    /** @type {GPUBufferBindingType[]} */
-    const types = ["uniform", "storage", "storage", "read-only-storage", "storage"];
+    const visibility = GPUShaderStage.COMPUTE;
     this.layout = device.createBindGroupLayout({
-      entries: types.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
+      entries: plan.bindings.map(({ number, type }) => ({ binding: number, visibility, buffer: { type } })),
     });
-    const bound = [this.control, this.status, this.record, this.before, this.state];
     this.bindings = device.createBindGroup({
       layout: this.layout,
-      entries: bound.map((buffer, binding) => ({ binding, resource: { buffer } })),
+      entries: plan.bindings.map(({ number, role }) => ({ binding: number, resource: { buffer: this[role] } })),
     });
     /** @type {Record<string, GPUComputePipeline>} */
     this.pipelines = {};
@@ -142,7 +140,7 @@ class Executor {
     const framesAt = plan.status_words + packed.words;
     const bytes = 4 * (framesAt + steps * frameWords);
 
-    this.controlWords.set([steps, 1, 0]);
+    this.controlWords[plan.steps_word] = steps;
     device.queue.writeBuffer(this.control, 0, this.controlWords);
     const encoder = device.createCommandEncoder();
     encoder.clearBuffer(this.status);
