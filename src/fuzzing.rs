@@ -6,7 +6,7 @@ use crate::check::{Checker, Library};
 use crate::codegen;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::ir::Function;
-use crate::proof::{self, Engine, Progress, ProofResult};
+use crate::proof::{self, Engine, Silent};
 use crate::{project, site, syntax};
 
 fn on_large_stack(work: impl FnOnce() + Send) {
@@ -95,13 +95,6 @@ pub fn unit(text: &str) {
             assert_eq!(dimension(&read.to_string()), Some(read));
         }
     });
-}
-
-struct Silent;
-
-impl Progress for Silent {
-    fn begin(&self, _: &str, _: usize) {}
-    fn advance(&self, _: &str, _: Option<&ProofResult>) {}
 }
 
 /// Loads, proves on the interpreter and renders a page, as a live page if it has widgets.

@@ -41,6 +41,14 @@ pub trait Progress: Sync {
     fn advance(&self, page: &str, result: Option<&ProofResult>);
 }
 
+/// Tells nobody.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn begin(&self, _: &str, _: usize) {}
+    fn advance(&self, _: &str, _: Option<&ProofResult>) {}
+}
+
 pub fn prove(
     project: &Project,
     options: &Options,
@@ -78,8 +86,7 @@ pub fn prove(
         };
         prove_pages(&prover, &mut outcome);
         if options.mutate {
-            let report = mutate::run(&prover, &outcome.pages, &mut outcome.machine_faults);
-            outcome.mutation = Some(report);
+            mutate::run(&prover, &mut outcome);
         }
     });
     verdicts.tidy(selection.proof_count());

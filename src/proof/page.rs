@@ -1,7 +1,6 @@
 //! Proves one page: compiles it, takes each proof from the cache or runs it, and puts the results at their places.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -12,7 +11,7 @@ use crate::check::{Checked, Script};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::project::{Page, PageId, ProofKind};
 use crate::workspace::cache::{Cache, Key};
-use crate::workspace::{CompiledPage, Outline, ScriptOutline, Selection, Workspace};
+use crate::workspace::{LazyPage, Outline, ScriptOutline, Selection, Workspace};
 
 /// A time-out too long for the clock is as good as none.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
@@ -81,20 +80,6 @@ impl ProofResult {
     }
 }
 
-/// A page that is checked only once something needs that, which would take most of the time of one that is cached.
-struct LazyPage<'a> {
-    workspace: &'a Workspace<'a>,
-    page: &'a Page,
-    compiled: OnceLock<CompiledPage>,
-}
-
-impl LazyPage<'_> {
-    fn compiled(&self) -> &CompiledPage {
-        self.compiled
-            .get_or_init(|| self.workspace.compile_page(self.page))
-    }
-}
-
 impl Prover<'_> {
     pub fn page(&self, id: PageId) -> ProvedPage {
         let mut proved = ProvedPage::default();
@@ -103,16 +88,10 @@ impl Prover<'_> {
         }
         let workspace = self.compilation;
         let page = &workspace.project.pages[id];
-        let lazy = LazyPage {
-            workspace,
-            page,
-            compiled: OnceLock::new(),
-        };
-        let outline = Outline::of(workspace, page, self.outlines, || lazy.compiled());
+        let lazy = LazyPage::new(workspace, page);
+        let outline = Outline::of(&lazy, self.outlines);
         // A page that has diagnostics has no cached outline, so it has been checked by now.
-        if let Some(compiled) = lazy.compiled.get() {
-            proved.diagnostics.clone_from(&compiled.diagnostics);
-        }
+        proved.diagnostics = lazy.diagnostics_so_far();
         proved.diagnostics.extend(self.missing_proofs(page));
 
         let selected = self.selection.proofs_on(id);

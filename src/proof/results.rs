@@ -131,6 +131,8 @@ pub struct MutationReport {
     pub tried: usize,
     /// How many were not tried because their line is marked `// equivalent:`.
     pub excused: usize,
+    /// How many have no verdict, because the driver or the machine stopped a proof of them.
+    pub undecided: usize,
     pub survivors: Vec<Mutant>,
 }
 

@@ -77,10 +77,10 @@ impl Workspace<'_> {
         selection: &Selection,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> IndexVec<LawId, LawFacts> {
-        let checked = par_map(&self.project.laws, |id, law| {
+        let checked = par_map(&self.project.laws, |id, _| {
             let mut checker = Checker::new(vec![&self.library]);
             if let Parsed::Trait(module) = &self.laws[id]
-                && selection.has_law(law)
+                && selection.has_law(id)
             {
                 checker.module(module, 0);
             }

@@ -16,7 +16,7 @@ use index_vec::IndexVec;
 pub use export::export;
 pub use laws::{LawFacts, Parsed};
 pub use outline::{Outline, ScriptOutline};
-pub use page::CompiledPage;
+pub use page::LazyPage;
 pub use selection::{Selection, Shard, matches};
 
 use crate::check::Library;

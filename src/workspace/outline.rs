@@ -6,7 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key};
-use super::{CompiledPage, Workspace};
+use super::page::CompiledPage;
+use super::{LazyPage, Workspace};
 use crate::check::{Checked, Script};
 use crate::diagnostic::{FileId, Span};
 use crate::fingerprint::Fingerprint;
@@ -53,13 +54,15 @@ impl ScriptOutline {
 }
 
 impl Outline {
-    /// The cached outline if it still holds, or else that of the page as it is `compiled` now.
-    pub fn of<'c>(
-        workspace: &Workspace,
-        page: &Page,
-        cache: &Cache,
-        compiled: impl FnOnce() -> &'c CompiledPage,
-    ) -> Self {
+    pub fn consults(&self, file: FileId) -> bool {
+        self.consulted.iter().any(|(known, _)| *known == file)
+    }
+
+    /// The cached outline if it still holds, or else that of the page as it is checked now.
+    pub fn of(lazy: &LazyPage, cache: &Cache) -> Self {
+        let LazyPage {
+            workspace, page, ..
+        } = lazy;
         let key = key(workspace, page);
         let holds = |outline: &Self| {
             outline
@@ -76,7 +79,7 @@ impl Outline {
             diagnostics,
             references,
             consulted,
-        } = compiled();
+        } = lazy.compiled();
         let has_notes = scripts
             .notes
             .as_ref()

@@ -1,6 +1,7 @@
 //! Checks a page's cells against the laws.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use super::Workspace;
 use crate::check::{Checked, CheckedPage, Checker, Library, ProofCell, ProofCode, Reported};
@@ -16,6 +17,34 @@ pub struct CompiledPage {
     pub diagnostics: Vec<Diagnostic>,
     pub references: Vec<(Span, FileId)>,
     pub consulted: BTreeSet<FileId>,
+}
+
+/// A page that is checked only once something needs that, which would take most of the time of one that is cached.
+pub struct LazyPage<'a> {
+    pub(super) workspace: &'a Workspace<'a>,
+    pub page: &'a Page,
+    compiled: OnceLock<CompiledPage>,
+}
+
+impl<'a> LazyPage<'a> {
+    pub fn new(workspace: &'a Workspace<'a>, page: &'a Page) -> Self {
+        Self {
+            workspace,
+            page,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    pub fn compiled(&self) -> &CompiledPage {
+        self.compiled
+            .get_or_init(|| self.workspace.compile_page(self.page))
+    }
+
+    /// None, if it has not been checked.
+    pub fn diagnostics_so_far(&self) -> Vec<Diagnostic> {
+        let compiled = self.compiled.get();
+        compiled.map_or_else(Vec::new, |compiled| compiled.diagnostics.clone())
+    }
 }
 
 impl<'p> Workspace<'p> {

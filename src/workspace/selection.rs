@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::Diagnostic;
-use crate::project::{Law, Page, PageId, Project};
+use crate::project::{Law, LawId, Page, PageId, Project};
 
 /// One of several runs of consecutive proofs, so that those of one page mostly stay together and share pipelines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,8 @@ impl Shard {
 pub struct Selection {
     /// For each page that the filters match, which of its proofs are this shard's.
     pages: IndexVec<PageId, Option<Range<usize>>>,
-    is_filtered: bool,
+    /// Whether the filters match each law.
+    laws: IndexVec<LawId, bool>,
     shard: Shard,
 }
 
@@ -62,21 +63,36 @@ impl Selection {
             before += count;
             Some(start..end)
         };
+        let pages: IndexVec<PageId, _> = counts.into_iter().map(own_proofs).collect();
+        let has_law = |law: &Law| match law.page {
+            Some(page) => pages[page].is_some(),
+            None => filters.is_empty() || filters.iter().any(|filter| names(project, law, filter)),
+        };
         Self {
-            pages: counts.into_iter().map(own_proofs).collect(),
-            is_filtered: !filters.is_empty(),
+            laws: project.laws.iter().map(has_law).collect(),
+            pages,
             shard,
         }
+    }
+
+    pub fn whole(project: &Project) -> Self {
+        Self::new(project, &[], Shard::WHOLE, &mut Vec::new())
     }
 
     pub fn has_page(&self, page: PageId) -> bool {
         self.pages[page].is_some()
     }
 
-    /// No filter selects a law that has no page.
-    pub fn has_law(&self, law: &Law) -> bool {
-        law.page
-            .map_or(!self.is_filtered, |page| self.has_page(page))
+    pub fn has_law(&self, law: LawId) -> bool {
+        self.laws[law]
+    }
+
+    /// Whether this shard does the work on a law that is not a proof's: exactly one does.
+    pub fn owns_law(&self, project: &Project, law: LawId) -> bool {
+        match project.laws[law].page {
+            Some(page) => self.owns(page, &project.pages[page]),
+            None => self.has_law(law) && self.shard.number == 1,
+        }
     }
 
     pub fn proofs_on(&self, page: PageId) -> Range<usize> {
@@ -99,26 +115,28 @@ impl Selection {
 /// The error for a filter that selects nothing.
 fn idle(project: &Project, filter: &str) -> Option<Diagnostic> {
     let pages = project.pages.iter();
-    if pages.clone().any(|page| matches(project, page, filter)) {
+    if pages.clone().any(|page| matches(project, page, filter))
+        || project.laws.iter().any(|law| names(project, law, filter))
+    {
         return None;
     }
-    let names = pages.filter_map(|page| page.route.last());
+    let known = pages.filter_map(|page| page.route.last());
     let error = Diagnostic::error(None, format!("no page's path contains `{filter}`"));
-    Some(error.suggest(filter, names.map(String::as_str)))
+    Some(error.suggest(filter, known.map(String::as_str)))
 }
 
 /// A law's own path selects its page too, as a shell completes that just as readily.
 pub fn matches(project: &Project, page: &Page, filter: &str) -> bool {
-    let filter: String = filter
-        .replace('\\', "/")
-        .trim_start_matches("./")
-        .nfc()
-        .collect();
-    let law_path = page
-        .own_law()
-        .map(|law| &project.sources.get(project.laws[law].file).path);
-    [&page.path]
-        .into_iter()
-        .chain(law_path)
-        .any(|path| path.nfc().collect::<String>().contains(&filter))
+    let own_law = page.own_law().map(|law| &project.laws[law]);
+    contains(&page.path, filter) || own_law.is_some_and(|law| names(project, law, filter))
+}
+
+fn names(project: &Project, law: &Law, filter: &str) -> bool {
+    contains(&project.sources.get(law.file).path, filter)
+}
+
+fn contains(path: &str, filter: &str) -> bool {
+    let filter = filter.replace('\\', "/");
+    let filter: String = filter.trim_start_matches("./").nfc().collect();
+    path.nfc().collect::<String>().contains(&filter)
 }

@@ -6,6 +6,7 @@ mod language;
 mod language_errors;
 mod language_generated;
 mod loading;
+mod mutants;
 mod output_folder;
 mod proving;
 mod reports;

@@ -379,10 +379,10 @@ fn an_array_may_be_longer_than_a_constructor_of_wgsl() {
 #[test]
 fn weak_proofs_let_mutants_through_and_strong_ones_do_not() {
     let project = drag();
-    let report = json(&project, &["--mutate"]).exits(0).json();
+    let report = json(&project, &["--mutate", "drag"]).exits(0).json();
     assert_eq!(report["mutation"]["tried"], 2, "{report}");
     project.edit("laws/drag.md", "force == [-2 N, -18 N]", "force < 0");
-    let report = json(&project, &["--mutate"]).exits(1).json();
+    let report = json(&project, &["--mutate", "drag"]).exits(1).json();
     let survivors = report["mutants"].as_array().unwrap();
     assert_eq!(survivors.len(), 1);
     assert_eq!(survivors[0]["line"], 4);
@@ -391,13 +391,13 @@ fn weak_proofs_let_mutants_through_and_strong_ones_do_not() {
         "1.1 * -coefficient * helpers.square(speed)"
     );
     project.edit("laws/drag.trait", "(speed);", "(speed); // equivalent:");
-    json(&project, &["--mutate"]).exits(1);
+    json(&project, &["--mutate", "drag"]).exits(1);
     project.edit(
         "laws/drag.trait",
         "equivalent:",
         "equivalent: only the sign matters",
     );
-    json(&project, &["--mutate"]).exits(0);
+    json(&project, &["--mutate", "drag"]).exits(0);
 }
 
 #[test]

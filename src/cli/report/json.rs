@@ -78,6 +78,7 @@ struct Mutant<'a> {
 struct Mutation {
     tried: usize,
     excused: usize,
+    undecided: usize,
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -102,6 +103,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         mutation: report.outcome.mutation.as_ref().map(|all| Mutation {
             tried: all.tried,
             excused: all.excused,
+            undecided: all.undecided,
         }),
     };
     serde_json::to_writer(&mut *out, &document)?;

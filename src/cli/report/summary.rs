@@ -2,7 +2,7 @@
 
 use super::{Exit, Report};
 use crate::cli::terminal::{self, BAD, GOOD};
-use crate::proof::Status;
+use crate::proof::{MutationReport, Status};
 
 pub fn line(report: &Report) -> String {
     let errors = report
@@ -14,18 +14,7 @@ pub fn line(report: &Report) -> String {
     let parts = [
         (errors > 0).then(|| counted(errors, "error")),
         (!report.outcome.pages.is_empty() || errors == 0).then(|| proofs(report)),
-        report.outcome.mutation.as_ref().map(|mutation| {
-            let excused = if mutation.excused > 0 {
-                format!(", {} excused", mutation.excused)
-            } else {
-                String::new()
-            };
-            format!(
-                "{} of {} survived{excused}",
-                mutation.survivors.len(),
-                counted(mutation.tried, "mutant")
-            )
-        }),
+        report.outcome.mutation.as_ref().map(mutants),
         (warnings > 0).then(|| counted(warnings, "warning")),
         report.written.map(|written| {
             let folder = &report.project.config.output;
@@ -71,6 +60,20 @@ fn proofs(report: &Report) -> String {
     }
     if let Some(adapter) = &report.outcome.adapter {
         text += &format!(", on {}", adapter.name);
+    }
+    text
+}
+
+fn mutants(mutation: &MutationReport) -> String {
+    let tried = counted(mutation.tried, "mutant");
+    let mut text = format!("{} of {tried} survived", mutation.survivors.len());
+    for (count, what) in [
+        (mutation.excused, "excused"),
+        (mutation.undecided, "with no verdict"),
+    ] {
+        if count > 0 {
+            text += &format!(", {count} {what}");
+        }
     }
     text
 }
