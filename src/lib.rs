@@ -17,6 +17,7 @@ mod plan;
 mod plot;
 mod project;
 mod proof;
+mod shader;
 mod site;
 mod syntax;
 mod units;

@@ -1,0 +1,181 @@
+//! Turns OpenGL's GLSL into the Vulkan kind that naga reads.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::logic;
+use super::split::length_of_qualifiers;
+use crate::shader::Kind;
+use crate::shader::text::token::{Token, after_group, is_at, made_up};
+use crate::shader::unit::Definition;
+
+/// Vulkan keeps textures and samplers apart, so every `sampler2D` is a texture that is read through this.
+pub const LINEAR_SAMPLER: &str = "docsite_linear";
+
+/// Writes the definitions of a name.
+type Supplier = fn(&str) -> String;
+
+/// What a module is given if it uses the name and does not define it.
+pub const SUPPLIED: &[(&str, Supplier)] = &[
+    (LINEAR_SAMPLER, |name| format!("uniform sampler {name};")),
+    ("gl_FragCoord", |name| format!("in vec4 {name};")),
+    ("gl_PointCoord", |name| format!("in vec2 {name};")),
+    ("gl_FrontFacing", |name| format!("in bool {name};")),
+    ("gl_VertexID", |name| format!("in int {name};")),
+    ("gl_VertexIndex", |name| format!("in int {name};")),
+    ("gl_InstanceID", |name| format!("in int {name};")),
+    ("gl_InstanceIndex", |name| format!("in int {name};")),
+    ("gl_GlobalInvocationID", |name| format!("in uvec3 {name};")),
+    ("gl_LocalInvocationID", |name| format!("in uvec3 {name};")),
+    ("gl_FragColor", |name| format!("out vec4 {name};")),
+    ("gl_Position", |name| format!("out vec4 {name};")),
+    // WGSL has none of these.
+    ("isnan", |name| bit_test(name, ">", "greaterThan")),
+    ("isinf", |name| bit_test(name, "==", "equal")),
+    ("outerProduct", outer_products),
+];
+
+/// Compares a float's bits, without its sign, with those of infinity.
+fn bit_test(name: &str, operator: &str, function: &str) -> String {
+    let bits = "(floatBitsToUint(x) & 0x7fffffffu)";
+    let mut text = format!("bool {name}(float x) {{ return {bits} {operator} 0x7f800000u; }}");
+    for n in 2..=4 {
+        let test =
+            format!("{function}(floatBitsToUint(x) & uvec{n}(0x7fffffffu), uvec{n}(0x7f800000u))");
+        text += &format!("bvec{n} {name}(vec{n} x) {{ return {test}; }}");
+    }
+    text
+}
+
+fn outer_products(name: &str) -> String {
+    let sizes = (2..=4).flat_map(|rows| (2..=4).map(move |columns| (rows, columns)));
+    let overload = |(rows, columns): (usize, usize)| {
+        let ty = format!("mat{columns}x{rows}");
+        let products: Vec<String> = (0..columns).map(|at| format!("c * r[{at}]")).collect();
+        let products = products.join(", ");
+        format!("{ty} {name}(vec{rows} c, vec{columns} r) {{ return {ty}({products}); }}")
+    };
+    sizes.map(overload).collect()
+}
+
+/// The combined type, such as `sampler2D`, of each name that has one.
+pub type Samplers = HashMap<Arc<str>, Arc<str>>;
+
+pub fn samplers(tokens: &[Token]) -> impl Iterator<Item = (Arc<str>, Arc<str>)> {
+    let declared = tokens.windows(2);
+    let declared = declared.filter(|pair| texture_type(&pair[0]).is_some() && pair[1].is_word());
+    declared.map(|pair| (pair[1].text.clone(), pair[0].text.clone()))
+}
+
+/// `texture2D` for `sampler2D`, and so on.
+fn texture_type(word: &Token) -> Option<String> {
+    let (kind, shape) = word.text.split_once("sampler")?;
+    let is_combined = ["", "i", "u"].contains(&kind)
+        && ["1D", "2D", "3D", "Cube", "2DArray", "CubeArray"].contains(&shape);
+    is_combined.then(|| format!("{kind}texture{shape}"))
+}
+
+/// Today's name of a function that reads a texture.
+fn texture_function(word: &Token) -> Option<String> {
+    if word.text.starts_with("texelFetch") {
+        return Some(word.text.to_string());
+    }
+    let rest = word.text.strip_prefix("texture")?;
+    let shapes = ["1D", "2D", "3D", "Cube", ""];
+    let rest = shapes.iter().find_map(|shape| rest.strip_prefix(shape))?;
+    Some(format!("texture{}", rest.trim_end_matches("EXT")))
+}
+
+/// `position` tells the definition's binding from all others.
+pub fn for_naga(
+    definition: &mut Definition,
+    position: usize,
+    globals: &Samplers,
+    functions: &HashSet<Arc<str>>,
+) {
+    let Some((kind, name)) = &mut definition.declares else {
+        return;
+    };
+    let tokens = &mut definition.tokens;
+    if *kind == Kind::Variable {
+        declare_variable(tokens, name, position);
+    }
+    if *kind == Kind::Function {
+        let body = after_group(tokens, *name + 1);
+        let mut at = 0;
+        tokens.retain(|token| {
+            at += 1;
+            !((*name + 1..body).contains(&(at - 1)) && token.is("const"))
+        });
+        separate_samplers(tokens, globals, functions);
+        logic::short_circuit(tokens, functions);
+    }
+    for at in 0..tokens.len() {
+        if let Some(texture) = texture_type(&tokens[at]).filter(|_| !is_at(tokens, at + 1, "(")) {
+            tokens[at] = tokens[at].renamed(texture);
+        }
+    }
+}
+
+/// A resource gets a binding of its own. Any other variable becomes a private one.
+fn declare_variable(tokens: &mut Vec<Token>, name: &mut usize, position: usize) {
+    let length = length_of_qualifiers(tokens).min(*name);
+    let has = |word| tokens[..length].iter().any(|token| token.is(word));
+    let place = tokens[*name].span;
+    let ty = &tokens[length].text;
+    let is_opaque = has("uniform") && ["sampler", "texture"].iter().any(|word| ty.contains(word));
+    let binding = format!("set = 0, binding = {position}");
+    let qualifiers = match () {
+        _ if has("buffer") && has("readonly") => {
+            format!("layout(std430, {binding}) readonly buffer")
+        }
+        _ if has("buffer") => format!("layout(std430, {binding}) buffer"),
+        _ if has("shared") => "shared".into(),
+        _ if is_opaque => format!("layout({binding}) uniform"),
+        _ if ty.contains("image") && has("uniform") => return,
+        _ => String::new(),
+    };
+    let mut head = made_up(&qualifiers, place);
+    if has("buffer") && !is_at(tokens, length + 1, "{") {
+        // One field of a block that has no instance.
+        head.extend(made_up(&format!("docsite_block{position} {{"), place));
+        tokens.extend(made_up("};", place));
+    }
+    *name = *name - length + head.len();
+    tokens.splice(..length, head);
+}
+
+fn separate_samplers(tokens: &mut Vec<Token>, globals: &Samplers, functions: &HashSet<Arc<str>>) {
+    let own: Samplers = samplers(tokens).collect();
+    for at in (0..tokens.len()).rev() {
+        let function = texture_function(&tokens[at]);
+        let is_built_in = is_at(tokens, at + 1, "(") && !functions.contains(&tokens[at].text);
+        let Some(function) = function.filter(|_| is_built_in) else {
+            continue;
+        };
+        let first = (at + 2..tokens.len()).find(|&first| !tokens[first].is("("));
+        let Some(first) = first else {
+            continue;
+        };
+        let texture = &tokens[first];
+        if let Some(ty) = own.get(&texture.text).or(globals.get(&texture.text)) {
+            let combined = format!("{ty}({}, {LINEAR_SAMPLER})", texture.text);
+            let combined = made_up(&combined, texture.span);
+            tokens.splice(first..=first, combined);
+            tokens[at] = tokens[at].renamed(function);
+        }
+    }
+}
+
+/// A function with no more than its signature, so that calls still pick it among its overloads.
+pub fn stub(tokens: &[Token], name: usize) -> Vec<Token> {
+    let place = tokens[name].span;
+    let mut stub = tokens[..after_group(tokens, name + 1)].to_vec();
+    stub.extend(made_up("{", place));
+    if !tokens[0].is("void") {
+        stub.extend_from_slice(&tokens[..name]);
+        stub.extend(made_up("docsite_none; return docsite_none;", place));
+    }
+    stub.extend(made_up("}", place));
+    stub
+}
