@@ -140,7 +140,7 @@ pub fn page(bytes: &[u8]) {
             is_explained || proofs().all(|proof| proof.status != proof::Status::Error),
             "a mistake went unreported"
         );
-        site::render(&loaded.project, &outcome);
+        site::render(&loaded.project, &outcome, &outcome.diagnostics);
     });
     std::fs::remove_file(path).unwrap();
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::diagnostic::Severity;
 use crate::proof;
 
 const EXIT_STATUSES: &str = "\
@@ -52,6 +53,9 @@ pub enum Command {
         /// Write the site even if proofs fail, with the failures shown
         #[arg(long)]
         keep_going: bool,
+        /// Take every warning for an error
+        #[arg(long)]
+        deny_warnings: bool,
         /// The form of the report
         #[arg(long, value_enum, default_value_t)]
         format: Format,
@@ -67,6 +71,9 @@ pub enum Command {
         /// Test the proofs: list the changes to a law that they let through
         #[arg(long)]
         mutate: bool,
+        /// Take every warning for an error
+        #[arg(long)]
+        deny_warnings: bool,
         /// The form of the report
         #[arg(long, value_enum, default_value_t)]
         format: Format,
@@ -111,11 +118,10 @@ pub enum Format {
 
 impl Common {
     pub fn proof_options(&self) -> proof::Options {
-        let (seed, timeout, use_cache) = (self.seed, self.timeout, !self.no_cache);
         proof::Options {
-            seed,
-            timeout,
-            use_cache,
+            seed: self.seed,
+            timeout: self.timeout,
+            use_cache: !self.no_cache,
             filters: Vec::new(),
             shard: None,
             mutate: false,
@@ -124,6 +130,21 @@ impl Common {
 }
 
 impl Command {
+    /// What a warning counts as.
+    pub fn warnings(&self) -> Severity {
+        match self {
+            Self::Build {
+                deny_warnings: true,
+                ..
+            }
+            | Self::Check {
+                deny_warnings: true,
+                ..
+            } => Severity::Error,
+            _ => Severity::Warning,
+        }
+    }
+
     pub fn format(&self) -> Format {
         match self {
             Self::Build { format, .. } | Self::Check { format, .. } => *format,

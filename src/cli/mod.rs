@@ -50,13 +50,15 @@ pub fn run() -> ! {
 
 fn execute(Arguments { command, common }: Arguments) -> Exit {
     let mut options = common.proof_options();
-    let (goal, format) = match command {
-        Command::Build { keep_going, format } => (Goal::Write { keep_going }, format),
+    let format = command.format();
+    let warnings = command.warnings();
+    let goal = match command {
+        Command::Build { keep_going, .. } => Goal::Write { keep_going },
         Command::Check {
             filters,
             shard,
             mutate,
-            format,
+            ..
         } => {
             options = proof::Options {
                 filters,
@@ -64,7 +66,7 @@ fn execute(Arguments { command, common }: Arguments) -> Exit {
                 mutate,
                 ..options
             };
-            (Goal::Check, format)
+            Goal::Check
         }
         Command::Serve { port } => return serve::serve(&common, port),
         Command::Init { folder } => return scaffold::init(folder.or(common.root).as_deref()),
@@ -73,7 +75,7 @@ fn execute(Arguments { command, common }: Arguments) -> Exit {
         Command::Adapters => return adapters(),
         Command::Completions { shell } => return completions(shell),
     };
-    let mut pipeline = Pipeline::new(&common, options);
+    let mut pipeline = Pipeline::new(&common, options, warnings);
     let report = pipeline.run(goal, &mut |_| {});
     // Freeing a large project, or closing the device, would only delay the exit.
     finish(report.deliver(format))

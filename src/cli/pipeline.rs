@@ -8,7 +8,7 @@ use super::arguments::Common;
 use super::progress::Progress;
 use super::report::{Exit, Report};
 use super::terminal;
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::diagnostic::{Diagnostic, FileId, Severity};
 use crate::output::Folder;
 use crate::project::{self, Loaded, Project, paths};
 use crate::proof::{self, Engine};
@@ -83,15 +83,18 @@ impl Opened {
 pub struct Pipeline<'a> {
     common: &'a Common,
     options: proof::Options,
+    /// What a warning counts as.
+    warnings: Severity,
     /// The engine, and the choice of adapter that it was made for.
     engine: Option<(String, Engine)>,
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(common: &'a Common, options: proof::Options) -> Self {
+    pub fn new(common: &'a Common, options: proof::Options, warnings: Severity) -> Self {
         Self {
             common,
             options,
+            warnings,
             engine: None,
         }
     }
@@ -104,6 +107,7 @@ impl<'a> Pipeline<'a> {
     pub fn run(&mut self, goal: Goal, observer: Observer) -> Report {
         let started = Instant::now();
         let mut report = self.steps(goal, observer);
+        report.grade_warnings(self.warnings);
         report.elapsed = started.elapsed();
         report
     }
@@ -119,9 +123,9 @@ impl<'a> Pipeline<'a> {
         let engine = may_prove
             .then(|| engine_for(&mut self.engine, self.common, &opened.loaded.project, goal));
         let (mut report, usable) = opened.load(observer);
-        refusal
-            .into_iter()
-            .for_each(|error| report.add_output_error(error));
+        if let Some(error) = refusal {
+            report.add_output_error(error);
+        }
         let (Some(engine), Some(output), true) = (engine, output, usable) else {
             return report;
         };
@@ -135,25 +139,31 @@ impl<'a> Pipeline<'a> {
             return report;
         }
 
-        let site = site::render(&report.project, &report.outcome);
+        if goal == Goal::Render {
+            // A preview is served from its own root, wherever the site will be.
+            report.project.config.base_url =
+                report.project.config.base_url.as_ref().map(|_| "/".into());
+        }
+        // Warnings that are denied show in the site, and those of rendering must stop it too.
+        report.grade_warnings(self.warnings);
+        let site = site::render(&report.project, &report.outcome, &report.diagnostics);
         report.add(site.diagnostics);
+        report.grade_warnings(self.warnings);
         report.files = site.files;
-        let publish = match (goal, report.exit()) {
-            (Goal::Write { .. }, Exit::Success) => true,
-            (Goal::Write { keep_going }, Exit::Failure | Exit::Mistake) => {
-                keep_going && report.has_site()
-            }
-            _ => false,
-        };
-        if publish {
-            match output.write(&report.files, &|| {
-                terminal::note("waiting for another build of this site")
-            }) {
-                Ok(written) => report.written = Some(written),
-                Err(error) => report.add_output_error(error),
-            }
+        if let Goal::Write { keep_going } = goal
+            && (report.exit() == Exit::Success || (keep_going && report.exit() < Exit::Machine))
+        {
+            write(&output, &mut report);
         }
         report
+    }
+}
+
+fn write(output: &Folder, report: &mut Report) {
+    let say_waiting = || terminal::note("waiting for another build of this site");
+    match output.write(&report.files, &say_waiting) {
+        Ok(written) => report.written = Some(written),
+        Err(error) => report.add_output_error(error),
     }
 }
 

@@ -129,9 +129,9 @@ impl Setting<'_> {
         let rest = text
             .strip_prefix("https://")
             .or_else(|| text.strip_prefix("http://"));
-        if rest.is_none_or(|rest| {
-            rest.is_empty() || rest.starts_with('/') || rest.contains([' ', '?', '#'])
-        }) {
+        let host = rest.and_then(|rest| rest.split('/').next());
+        let has_host = host.is_some_and(|host| !host.is_empty() && !host.contains(' '));
+        if !has_host || text.contains(['?', '#']) || text.ends_with(' ') {
             return Err(
                 self.must("be a web address with no query, such as \"https://example.org/laws\"")
             );

@@ -105,6 +105,7 @@ impl Prover<'_> {
         if self.selection.owns(id, page) {
             self.run_notes(&lazy, &outline, &mut proved);
         }
+        proved.results.consulted = outline.consulted_files().collect();
         proved.references = outline.references;
         proved
     }

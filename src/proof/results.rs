@@ -5,7 +5,7 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::plan::{AdapterInfo, Live};
 use crate::plot::Figure;
 use crate::project::{LawId, PageId, ProofKind};
@@ -34,6 +34,8 @@ pub struct PageResults {
     pub notes: Vec<Output>,
     /// On a live page whose program ran.
     pub live: Option<Live>,
+    /// The files whose declarations the page drew on. If something could not run, the reason is in one of them.
+    pub consulted: Vec<FileId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use super::library::Library;
 use super::results::grouped;
-use super::tree::Node;
-use super::verdict::{Badge, badges, merged};
+use super::standing::{Badge, Standings};
 use crate::project::{PageId, PageKind};
-use crate::proof::{Content, Outcome, Status};
+use crate::proof::{Content, Outcome, PageResults};
 
 /// A longer list has no sketches, so that it stays quick to load and to scan.
 const MOST_SKETCHED: usize = 48;
@@ -28,6 +27,10 @@ pub struct Catalogue<'a> {
     passed: usize,
     /// How many elements the expectations checked, with its thousands marked.
     checked: String,
+    errors: usize,
+    /// The worst of all that, and the badges of what does not hold.
+    status: &'static str,
+    verdicts: Vec<Badge>,
 }
 
 /// The pages of one folder.
@@ -38,6 +41,8 @@ struct Group<'a> {
     url: &'a str,
     /// The opening of the folder's own page.
     summary: String,
+    /// Of what does not hold, in the folder's own page and under it.
+    verdicts: Vec<Badge>,
     cards: Vec<Card<'a>>,
 }
 
@@ -55,153 +60,153 @@ struct Card<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(library: &'a Library<'_>, outcome: &Outcome, top: usize) -> Self {
-        let Library { project, tree, .. } = library;
-        let below = || tree.under(top).filter_map(|node| node.page);
-        let laws = || {
-            below()
-                .map(|page| &project.pages[page])
-                .filter(|page| page.kind == PageKind::Law)
+    pub fn new(
+        library: &'a Library<'a>,
+        outcome: &'a Outcome,
+        standings: &'a Standings,
+        top: usize,
+    ) -> Self {
+        let below = library.tree.under(top);
+        let pages = below.clone().filter(|node| node.page.is_some()).count();
+        let lister = Lister {
+            library,
+            outcome,
+            standings,
+            top,
+            pages,
         };
-        let results = || below().flat_map(|page| &outcome.pages[page].proofs);
-        let checked =
-            results()
-                .flat_map(|proof| &proof.outputs)
-                .map(|output| match &output.content {
-                    Content::Expectation(expectation) => expectation.checked,
-                    _ => 0,
-                });
-
-        let (sketched, folded) = (
-            below().count() <= MOST_SKETCHED,
-            below().count() > MOST_LISTED,
-        );
-        let card = |&child: &usize| {
-            let node = &tree.nodes[child];
-            if folded && !node.children.is_empty() {
-                return Some(Card::of_folder(library, outcome, child));
-            }
-            let page = node.page.filter(|&page| {
-                project.pages[page].kind != PageKind::Index || node.children.is_empty()
-            })?;
-            Some(Card::new(library, outcome, node, page, sketched))
+        let listed = if pages > MOST_LISTED {
+            1
+        } else {
+            below.count()
         };
-        let group = |(offset, folder): (usize, &'a Node)| {
-            let cards: Vec<Card<'_>> = folder.children.iter().filter_map(card).collect();
-            if cards.is_empty() {
-                return None;
-            }
-            let inner = tree
-                .path_to(top + offset)
-                .into_iter()
-                .filter(|&node| node > top);
-            let title = inner
-                .map(|node| &*tree.nodes[node].title)
-                .collect::<Vec<_>>()
-                .join(" / ");
-            let summary = folder
-                .page
-                .filter(|_| offset > 0)
-                .map(|page| summary(library, page))
-                .unwrap_or_default();
-            Some(Group {
-                title,
-                url: &folder.url,
-                summary,
-                cards,
-            })
-        };
+        let standing = standings.under(top);
         Self {
-            groups: tree
-                .under(top)
-                .enumerate()
-                .take(if folded { 1 } else { usize::MAX })
-                .filter_map(group)
+            groups: (top..top + listed)
+                .filter_map(|folder| lister.group(folder))
                 .collect(),
-            laws: laws().count(),
-            unproved: laws().filter(|page| page.proofs.is_empty()).count(),
-            proofs: below().map(|page| project.pages[page].proof_count()).sum(),
-            passed: results()
-                .filter(|proof| proof.status == Status::Passed)
-                .count(),
-            checked: grouped(checked.fold(0, u64::saturating_add)),
+            laws: standing.laws,
+            unproved: standing.unproved,
+            proofs: standing.proofs(),
+            passed: standing.passed(),
+            checked: grouped(standing.checked),
+            errors: standing.errors(),
+            status: standing.status(),
+            verdicts: standing.troubles(),
         }
     }
 }
 
-impl<'a> Card<'a> {
-    fn new(
-        library: &Library<'_>,
-        outcome: &Outcome,
-        node: &'a Node,
-        page: PageId,
-        sketched: bool,
-    ) -> Self {
-        let (source, results) = (&library.project.pages[page], &outcome.pages[page]);
-        let outputs = results
-            .proofs
-            .iter()
-            .flat_map(|proof| &proof.outputs)
-            .chain(&results.notes);
-        let sketches = outputs
-            .filter(|_| sketched)
-            .filter_map(|output| match &output.content {
-                Content::Plot(figure) => figure.to_sketch(),
-                _ => None,
-            });
-        Self {
-            title: &node.title,
-            url: &node.url,
-            summary: summary(library, page),
-            live: source.kind == PageKind::Live,
-            unproved: source.kind == PageKind::Law && source.proofs.is_empty(),
-            verdicts: badges(library, outcome, page),
-            // The one with most in it tells the page from its neighbours best.
-            sketch: sketches.max_by_key(String::len),
+struct Lister<'a> {
+    library: &'a Library<'a>,
+    outcome: &'a Outcome,
+    standings: &'a Standings,
+    /// The node whose catalogue it is.
+    top: usize,
+    /// How many pages lie under that.
+    pages: usize,
+}
+
+impl<'a> Lister<'a> {
+    fn group(&self, folder: usize) -> Option<Group<'a>> {
+        let tree = &self.library.tree;
+        let node = &tree.nodes[folder];
+        if node.children.is_empty() {
+            return None;
         }
+        let is_inner = folder != self.top;
+        let cards: Vec<Card<'_>> = node
+            .children
+            .iter()
+            .filter_map(|&child| self.card(child))
+            .collect();
+        let verdicts = self.standings.under(folder).troubles();
+        // A folder of folders has no cards, and is listed only to be marked.
+        if cards.is_empty() && (verdicts.is_empty() || !is_inner) {
+            return None;
+        }
+        let path = tree
+            .path_to(folder)
+            .into_iter()
+            .filter(|&above| above > self.top);
+        let titles: Vec<&str> = path.map(|above| &*tree.nodes[above].title).collect();
+        Some(Group {
+            title: titles.join(" / "),
+            url: &node.url,
+            summary: node
+                .page
+                .filter(|_| is_inner)
+                .map_or_else(String::new, |page| summary(self.library, page)),
+            verdicts,
+            cards,
+        })
     }
 
-    fn of_folder(library: &'a Library<'_>, outcome: &Outcome, folder: usize) -> Self {
-        let Library { project, tree, .. } = library;
-        let node = &tree.nodes[folder];
-        let pages = || {
-            tree.under(folder)
-                .filter_map(|node| node.page)
-                .map(|page| (page, &project.pages[page]))
-        };
-        let laws = || pages().filter(|(_, source)| source.kind == PageKind::Law);
-        let count = match laws().count() {
+    /// A folder has a group instead, unless the pages are too many to list.
+    fn card(&self, index: usize) -> Option<Card<'a>> {
+        let node = &self.library.tree.nodes[index];
+        let is_folder = !node.children.is_empty();
+        if is_folder && self.pages > MOST_LISTED {
+            return Some(self.folder_card(index));
+        }
+        let page = node.page?;
+        let kind = self.library.project.pages[page].kind;
+        if is_folder && kind == PageKind::Index {
+            return None;
+        }
+        let standing = self.standings.of(index);
+        let is_sketched = self.pages <= MOST_SKETCHED;
+        Some(Card {
+            title: &node.title,
+            url: &node.url,
+            summary: summary(self.library, page),
+            live: kind == PageKind::Live,
+            unproved: standing.unproved > 0,
+            verdicts: standing.badges(),
+            sketch: is_sketched
+                .then(|| sketch(&self.outcome.pages[page]))
+                .flatten(),
+        })
+    }
+
+    fn folder_card(&self, folder: usize) -> Card<'a> {
+        let node = &self.library.tree.nodes[folder];
+        let standing = self.standings.under(folder);
+        let mut about = match standing.laws {
             0 => String::new(),
             1 => "1 law. ".into(),
             count => format!("{} laws. ", grouped(count as u64)),
         };
-        // A law's badges already hold its live page's.
-        let badged =
-            pages().filter(|(_, source)| source.kind != PageKind::Live || source.law.is_none());
-        Self {
+        about.extend(node.page.map(|page| summary(self.library, page)));
+        Card {
             title: &node.title,
             url: &node.url,
-            summary: (count
-                + &node
-                    .page
-                    .map(|page| summary(library, page))
-                    .unwrap_or_default())
-                .trim_end()
-                .into(),
+            summary: about.trim_end().into(),
             live: false,
-            unproved: laws().any(|(_, source)| source.proofs.is_empty()),
-            verdicts: merged(badged.flat_map(|(page, _)| badges(library, outcome, page))),
+            unproved: standing.unproved > 0,
+            verdicts: standing.badges(),
             sketch: None,
         }
     }
+}
+
+/// Of a page's plots, the one with most in it tells the page from its neighbours best.
+fn sketch(results: &PageResults) -> Option<String> {
+    let outputs = results.proofs.iter().flat_map(|proof| &proof.outputs);
+    let sketches = outputs
+        .chain(&results.notes)
+        .filter_map(|output| match &output.content {
+            Content::Plot(figure) => figure.to_sketch(),
+            _ => None,
+        });
+    sketches.max_by_key(String::len)
 }
 
 /// A line or two about a page: its law's summary, or else its first paragraph.
 pub fn summary(library: &Library<'_>, page: PageId) -> String {
     let source = &library.project.pages[page];
     let law = source
-        .law
-        .filter(|_| source.kind == PageKind::Law)
+        .own_law()
         .map(|law| &library.project.laws[law].summary);
     let whole = law
         .filter(|summary| !summary.is_empty())

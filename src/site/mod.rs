@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod clashes;
+mod errors;
 mod highlight;
 mod law;
 mod library;
@@ -12,6 +13,7 @@ mod page;
 mod prose;
 mod results;
 mod search;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -24,6 +26,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use self::errors::Errors;
 use self::library::Library;
 use self::page::Renderer;
 use self::theme::Theme;
@@ -60,28 +63,30 @@ pub struct Site {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Renders every page, failures included, and checks the links.
-pub fn render(project: &Project, outcome: &Outcome) -> Site {
+/// Renders every page, and checks the links. Failures are shown, and so are the errors among `found` by earlier steps.
+pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic]) -> Site {
     let (theme, mut diagnostics) = Theme::load(project);
     let library = Library::new(project, &theme);
     diagnostics.extend(library.diagnostics());
 
-    let renderer = Renderer::new(&library, outcome);
+    let render_with = |theme: &Theme<'_>, own: &[Diagnostic]| {
+        let errors = Errors::new(
+            project,
+            found.iter().chain(&outcome.machine_faults).chain(own),
+        );
+        render_pages(&Renderer::new(&library, outcome, errors), theme)
+    };
     // A site written in spite of errors must still be whole, so the built-in theme stands in for a broken one.
-    let pages = render_pages(&renderer, &theme).or_else(|errors| {
+    let mut files = render_with(&theme, &diagnostics).unwrap_or_else(|errors| {
         diagnostics.extend(errors);
-        render_pages(&renderer, &Theme::built_in())
+        render_with(&Theme::built_in(), &diagnostics)
+            .expect("the built-in templates render every page")
     });
-    let mut files = pages.unwrap_or_default();
     files.push((NO_JEKYLL.into(), String::new().into()));
     files.push((SEARCH_INDEX.into(), search::index(&library, outcome).into()));
-    files.extend(
-        project
-            .config
-            .base_url
-            .as_ref()
-            .map(|base| (SITEMAP.into(), sitemap(base, &library).into())),
-    );
+    if let Some(base_url) = &project.config.base_url {
+        files.push((SITEMAP.into(), sitemap(base_url, &library).into()));
+    }
     files.extend(theme::assets(project));
     files.extend(
         project
@@ -126,13 +131,9 @@ fn render_pages(renderer: &Renderer<'_>, theme: &Theme<'_>) -> Result<Files, Vec
 fn sitemap(base_url: &str, library: &Library<'_>) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml.push_str("<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n");
+    let base = url::base(base_url);
     for node in &library.tree.nodes {
-        put!(
-            xml,
-            "<url><loc>{}/{}</loc></url>\n",
-            Text(base_url.trim_end_matches('/')),
-            node.url
-        );
+        put!(xml, "<url><loc>{}{}</loc></url>\n", Text(&base), node.url);
     }
     xml + "</urlset>\n"
 }

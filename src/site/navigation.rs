@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::standing::Standings;
 use super::tree::{Node, Tree};
 
 /// A library of no more entries is shown whole.
@@ -31,6 +32,8 @@ pub struct Entry<'a> {
     url: &'a str,
     /// `page`, `open` or `shut` for a folder, or `more` for the link to a folder whose entries are not all shown.
     kind: &'static str,
+    /// The worst verdict of the page and all that lies under it.
+    status: &'static str,
     depth: usize,
     live_url: Option<&'a str>,
 }
@@ -45,7 +48,7 @@ pub struct Navigation<'a> {
 }
 
 impl<'a> Navigation<'a> {
-    pub fn new(tree: &'a Tree, node: usize) -> Self {
+    pub fn new(tree: &'a Tree, standings: &Standings, node: usize) -> Self {
         let path = tree.path_to(node);
         let link = |node: usize| tree.nodes.get(node).map(Link::from);
         let trail = path[..path.len() - 1]
@@ -59,11 +62,18 @@ impl<'a> Navigation<'a> {
             previous: node.checked_sub(1).and_then(link),
             next: link(node + 1),
         };
-        navigation.list(tree, &path, 0, 0);
+        navigation.list(tree, standings, &path, 0, 0);
         navigation
     }
 
-    fn list(&mut self, tree: &'a Tree, path: &[usize], folder: usize, depth: usize) {
+    fn list(
+        &mut self,
+        tree: &'a Tree,
+        standings: &Standings,
+        path: &[usize],
+        folder: usize,
+        depth: usize,
+    ) {
         let whole = tree.nodes.len() <= WHOLE;
         let all = &tree.nodes[folder].children;
         let here = path
@@ -94,11 +104,12 @@ impl<'a> Navigation<'a> {
                 title,
                 url,
                 kind,
+                status: standings.under(child).status(),
                 depth,
                 live_url: live.map(|live| &*tree.nodes[live].url),
             });
             if kind == "open" {
-                self.list(tree, path, child, depth + 1);
+                self.list(tree, standings, path, child, depth + 1);
             }
         }
         if shown.len() < all.len() {
@@ -107,6 +118,7 @@ impl<'a> Navigation<'a> {
                 title,
                 url,
                 kind: "more",
+                status: "",
                 depth,
                 live_url: None,
             });

@@ -1,21 +1,20 @@
 //! Gathers what a page's template is given. `docs/templates.md` describes every variable.
 
-use std::collections::HashMap;
-
 use index_vec::IndexVec;
 use serde::Serialize;
 use tera::Context;
 
 use super::catalogue::{self, Catalogue};
+use super::errors::Errors;
 use super::law::{self, LISTING_BYTES, Law};
 use super::library::Library;
 use super::navigation::{Link, Navigation};
 use super::prose::{self, Prose};
-use super::results::Results;
+use super::results::{self, Results};
+use super::standing::{Badge, Standings};
 use super::theme::Theme;
-use super::verdict::{Badge, badges};
 use super::{Body, Files, NOT_FOUND, url};
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::diagnostic::Diagnostic;
 use crate::project::{LawId, PageId, PageKind};
 use crate::proof::Outcome;
 
@@ -28,7 +27,8 @@ pub struct Renderer<'a> {
     /// What every template is given.
     shared: Context,
     users: IndexVec<LawId, Vec<PageId>>,
-    errors: HashMap<FileId, Vec<&'a Diagnostic>>,
+    errors: Errors<'a>,
+    standings: Standings,
 }
 
 #[derive(Serialize)]
@@ -46,6 +46,8 @@ struct Page<'a> {
     url: &'a str,
     summary: String,
     source_url: Option<String>,
+    /// The worst of its verdicts.
+    status: &'static str,
     verdicts: Vec<Badge>,
     /// The errors that stand under no cell, as HTML.
     problems: String,
@@ -56,42 +58,23 @@ struct Page<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(library: &'a Library<'a>, outcome: &'a Outcome) -> Self {
+    pub fn new(library: &'a Library<'a>, outcome: &'a Outcome, errors: Errors<'a>) -> Self {
         let config = &library.project.config;
-        let base_url = config
-            .base_url
-            .as_ref()
-            .map(|base| format!("{}/", base.trim_end_matches('/')));
-        let repository = config.repository.as_deref();
+        let site = Site {
+            title: &config.title,
+            description: &config.description,
+            base_url: config.base_url.as_deref().map(url::base),
+            repository: config.repository.as_deref(),
+        };
         let mut shared = Context::new();
-        shared.insert(
-            "site",
-            &Site {
-                title: &config.title,
-                description: &config.description,
-                base_url,
-                repository,
-            },
-        );
+        shared.insert("site", &site);
         shared.insert("adapter", &outcome.adapter);
-
-        let mut errors: HashMap<_, Vec<_>> = HashMap::new();
-        for error in outcome
-            .diagnostics
-            .iter()
-            .chain(&outcome.machine_faults)
-            .filter(|found| found.is_error())
-        {
-            if let Some(span) = error.span {
-                errors.entry(span.file).or_default().push(error);
-            }
-        }
-        errors.values_mut().for_each(|errors| errors.sort());
         Self {
             library,
             outcome,
             shared,
             users: law::users(library, outcome),
+            standings: Standings::new(library, outcome, &errors),
             errors,
         }
     }
@@ -100,63 +83,26 @@ impl<'a> Renderer<'a> {
     pub fn page(&self, index: usize, theme: &Theme<'_>) -> Result<Files, Vec<Diagnostic>> {
         let Library { project, tree, .. } = self.library;
         let node = &tree.nodes[index];
-        let (root, folder) = (url::root(&node.route), url::folder(&node.route));
-        let mut page = node
-            .page
-            .map_or_else(Page::default, |page| self.content(page));
-        (page.title, page.url) = (&node.title, &node.url);
-        page.kind = match node.page.map(|page| project.pages[page].kind) {
-            _ if index == 0 => "home",
-            None | Some(PageKind::Index) => "folder",
-            Some(PageKind::Law) => "law",
-            Some(PageKind::Live) => "live",
-            Some(PageKind::Plain) => "page",
-        };
-
-        let mut files = Vec::new();
-        let mut context = self.shared.clone();
+        let page = self.describe(index);
         let has_catalogue = index == 0 || !node.children.is_empty();
-        context.insert(
-            "catalogue",
-            &has_catalogue.then(|| Catalogue::new(self.library, self.outcome, index)),
-        );
-        context.insert("navigation", &Navigation::new(tree, index));
+        let catalogue = has_catalogue
+            .then(|| Catalogue::new(self.library, self.outcome, &self.standings, index));
+
+        let mut context = self.shared.clone();
+        context.insert("catalogue", &catalogue);
+        context.insert("navigation", &Navigation::new(tree, &self.standings, index));
         context.insert("page", &page);
-        context.insert("root", &root);
-        if let Some((source, results)) = node
-            .page
-            .map(|page| (&project.pages[page], &self.outcome.pages[page]))
-        {
-            if let (PageKind::Law, Some(law)) = (source.kind, source.law) {
-                let law = Law::new(self.library, self.outcome, law, &self.users[law], &root);
-                let taken = page.prose.intro.len() + page.prose.body.len() + law.kernel.len();
-                let room = CONTENT_BYTES.saturating_sub(taken).min(LISTING_BYTES);
-                context.insert("law", &law);
-                context.insert(
-                    "listings",
-                    &law::listings(results, room, &folder, &mut files),
-                );
-                context.insert(
-                    "live_page",
-                    &node.live.map(|live| Link::from(&tree.nodes[live])),
-                );
-            } else if source.kind == PageKind::Live {
-                let law_page = source.law.and_then(|law| project.laws[law].page);
-                let json = results
-                    .live
-                    .as_ref()
-                    .and_then(|live| serde_json::to_string(live).ok());
-                context.insert(
-                    "law_page",
-                    &law_page.map(|page| Link::from(tree.of_page(page))),
-                );
-                context.insert("live_json", &json.map(|json| json.replace('<', "\\u003c")));
+        context.insert("root", &url::root(&node.route));
+        let mut files = Vec::new();
+        if let Some(id) = node.page {
+            if let Some(law) = project.pages[id].own_law() {
+                files = self.add_law(&mut context, id, law, &page.prose);
+            } else if project.pages[id].kind == PageKind::Live {
+                self.add_live(&mut context, id);
             }
         }
-        files.push((
-            folder + "index.html",
-            theme.render(&format!("{}.html", page.kind), &context)?,
-        ));
+        let html = theme.render(&format!("{}.html", page.kind), &context)?;
+        files.push((url::folder(&node.route) + "index.html", html));
         Ok(files)
     }
 
@@ -164,37 +110,99 @@ impl<'a> Renderer<'a> {
         theme.render(NOT_FOUND, &self.shared)
     }
 
-    fn content(&self, index: PageId) -> Page<'a> {
+    fn describe(&self, index: usize) -> Page<'a> {
+        let Library { project, tree, .. } = self.library;
+        let node = &tree.nodes[index];
+        let kind = match node.page.map(|page| project.pages[page].kind) {
+            _ if index == 0 => "home",
+            None | Some(PageKind::Index) => "folder",
+            Some(PageKind::Law) => "law",
+            Some(PageKind::Live) => "live",
+            Some(PageKind::Plain) => "page",
+        };
+        let standing = self.standings.of(index);
+        let mut page = Page {
+            kind,
+            title: &node.title,
+            url: &node.url,
+            status: standing.status(),
+            verdicts: standing.badges(),
+            ..node
+                .page
+                .map_or_else(Page::default, |page| self.content(page))
+        };
+        if index == 0 {
+            page.problems += &results::problems(&project.sources, &self.errors.in_no_page);
+        }
+        page
+    }
+
+    fn content(&self, id: PageId) -> Page<'a> {
         let Library {
             project,
             outlines,
             events,
-            mistakes,
             ..
         } = self.library;
-        let (source, outcome) = (&project.pages[index], &self.outcome.pages[index]);
-        let files = source
-            .file
-            .into_iter()
-            .chain(source.law.map(|law| project.laws[law].file));
-        let errors = files
-            .filter_map(|file| self.errors.get(&file))
-            .flatten()
-            .copied()
-            .chain(&mistakes[index]);
-        let results = Results::new(&project.sources, source, outcome, errors);
+        let source = &project.pages[id];
+        let outcome = &self.outcome.pages[id];
+        let mut errors = self.errors.in_page(id).to_vec();
+        errors.extend(self.errors.behind(outcome));
+        let results = Results::new(&project.sources, source, outcome, &errors);
+        let repository = project.config.repository.as_ref();
         Page {
-            summary: catalogue::summary(self.library, index),
-            source_url: project
-                .config
-                .repository
-                .as_ref()
-                .map(|repository| url::in_repository(repository, &source.path)),
-            verdicts: badges(self.library, self.outcome, index),
+            summary: catalogue::summary(self.library, id),
+            source_url: repository.map(|repository| url::in_repository(repository, &source.path)),
             problems: results.problems_elsewhere(),
             has_results: !outcome.proofs.is_empty() || !outcome.notes.is_empty(),
-            prose: prose::write(source, &events[index], &outlines[index], &results),
+            prose: prose::write(source, &events[id], &outlines[id], &results),
             ..Page::default()
         }
+    }
+
+    /// Gives the listings that the page has no room for.
+    fn add_law(&self, context: &mut Context, page: PageId, law: LawId, prose: &Prose) -> Files {
+        let tree = &self.library.tree;
+        let node = tree.of_page(page);
+        let law = Law::new(
+            self.library,
+            self.outcome,
+            law,
+            &self.users[law],
+            &url::root(&node.route),
+        );
+        let taken = prose.intro.len() + prose.body.len() + law.kernel.len();
+        let room = CONTENT_BYTES.saturating_sub(taken).min(LISTING_BYTES);
+        let mut files = Vec::new();
+        let listings = law::listings(
+            &self.outcome.pages[page],
+            room,
+            &url::folder(&node.route),
+            &mut files,
+        );
+        context.insert("law", &law);
+        context.insert("listings", &listings);
+        context.insert(
+            "live_page",
+            &node.live.map(|live| Link::from(&tree.nodes[live])),
+        );
+        files
+    }
+
+    fn add_live(&self, context: &mut Context, page: PageId) {
+        let Library { project, tree, .. } = self.library;
+        let law_page = project.pages[page]
+            .law
+            .and_then(|law| project.laws[law].page);
+        let json = self.outcome.pages[page].live.as_ref().map(|live| {
+            let json =
+                serde_json::to_string(live).expect("a live page's description is plain data");
+            json.replace('<', "\\u003c")
+        });
+        context.insert(
+            "law_page",
+            &law_page.map(|page| Link::from(tree.of_page(page))),
+        );
+        context.insert("live_json", &json);
     }
 }

@@ -9,6 +9,8 @@ use crate::proof::{Content, Expectation, Output, PageResults, Table};
 
 /// In one place. The report has them all.
 const MOST_PROBLEMS: usize = 20;
+/// Under a proof that could not run, of the errors that the top of its page lists.
+const MOST_CAUSES: usize = 3;
 
 /// A page's results, sorted by where they are shown.
 pub struct Results<'a> {
@@ -39,7 +41,7 @@ impl<'a> Results<'a> {
         sources: &'a Sources,
         page: &Page,
         results: &'a PageResults,
-        errors: impl Iterator<Item = &'a Diagnostic>,
+        errors: &[&'a Diagnostic],
     ) -> Self {
         let mut cells = vec![UnderCell::default(); page.cells.len()];
         for output in results
@@ -51,14 +53,15 @@ impl<'a> Results<'a> {
                 cell.outputs.push(output);
             }
         }
-        let (mut sections, mut elsewhere) = (vec![Vec::new(); page.proofs.len()], Vec::new());
+        let mut sections = vec![Vec::new(); page.proofs.len()];
+        let mut elsewhere = Vec::new();
         let failures = results.proofs.iter().flat_map(|proof| {
             proof
                 .failures
                 .iter()
                 .map(|failure| (proof.section, failure))
         });
-        for (section, problem) in failures.chain(errors.map(|error| (None, error))) {
+        for (section, problem) in failures.chain(errors.iter().map(|error| (None, *error))) {
             let is_block = |cell: &Cell| cell.kind != CellKind::Quote;
             let cell = page
                 .cells
@@ -74,9 +77,27 @@ impl<'a> Results<'a> {
                 place.push(problem);
             }
         }
+        let verdicts = Verdict::of_sections(page.proofs.len(), results);
+        // A proof that could not run, for no mistake of its own cells, is given those of the laws.
+        let is_in_a_law =
+            |error: &&&Diagnostic| error.span.is_some_and(|span| Some(span.file) != page.file);
+        for (section, _) in verdicts
+            .iter()
+            .enumerate()
+            .filter(|(_, verdict)| **verdict == Verdict::Error)
+        {
+            let mut own_cells = page
+                .cells
+                .iter()
+                .zip(&cells)
+                .filter(|(cell, _)| cell.proof == Some(section));
+            if own_cells.all(|(_, under)| under.problems.is_empty()) {
+                sections[section].extend(elsewhere.iter().filter(is_in_a_law).take(MOST_CAUSES));
+            }
+        }
         Self {
             sources,
-            verdicts: Verdict::of_sections(page.proofs.len(), results),
+            verdicts,
             cells,
             sections,
             elsewhere,
@@ -95,17 +116,11 @@ impl<'a> Results<'a> {
     }
 
     pub fn write_section(&self, html: &mut String, section: usize) {
-        self.sections[section]
-            .iter()
-            .for_each(|problem| self.write_problem(html, problem));
+        *html += &problems(self.sources, &self.sections[section]);
     }
 
     pub fn problems_elsewhere(&self) -> String {
-        let mut html = String::new();
-        self.elsewhere
-            .iter()
-            .for_each(|problem| self.write_problem(&mut html, problem));
-        html
+        problems(self.sources, &self.elsewhere)
     }
 
     pub fn write_cell(&self, html: &mut String, cell: usize) {
@@ -125,7 +140,7 @@ impl<'a> Results<'a> {
                     problems
                         .extract_if(.., is_its_own)
                         .take(1)
-                        .for_each(|problem| self.write_problem(html, problem));
+                        .for_each(|problem| write_problem(html, self.sources, problem));
                 }
                 Content::Print { text, tables, .. } => {
                     text.iter()
@@ -138,7 +153,7 @@ impl<'a> Results<'a> {
         }
         problems
             .iter()
-            .for_each(|problem| self.write_problem(html, problem));
+            .for_each(|problem| write_problem(html, self.sources, problem));
         html.push_str("</div>");
     }
 
@@ -192,26 +207,34 @@ impl<'a> Results<'a> {
         }
         html.push_str("</span></div>");
     }
+}
 
-    fn write_problem(&self, html: &mut String, problem: &Diagnostic) {
+pub fn problems(sources: &Sources, problems: &[&Diagnostic]) -> String {
+    let mut html = String::new();
+    for problem in problems.iter().take(MOST_PROBLEMS) {
+        write_problem(&mut html, sources, problem);
+    }
+    html
+}
+
+fn write_problem(html: &mut String, sources: &Sources, problem: &Diagnostic) {
+    put!(
+        html,
+        "<div class=\"problem\"><p><strong>{}</strong>",
+        Text(&problem.message)
+    );
+    if let Some(span) = problem.span {
         put!(
             html,
-            "<div class=\"problem\"><p><strong>{}</strong>",
-            Text(&problem.message)
+            " <span>{}</span>",
+            Text(&sources.locate(span).to_string())
         );
-        if let Some(span) = problem.span {
-            put!(
-                html,
-                " <span>{}</span>",
-                Text(&self.sources.locate(span).to_string())
-            );
-        }
-        html.push_str("</p>");
-        if !problem.hints.is_empty() {
-            put!(html, "<pre>{}</pre>", Text(&problem.hints.join("\n")));
-        }
-        html.push_str("</div>");
     }
+    html.push_str("</p>");
+    if !problem.hints.is_empty() {
+        put!(html, "<pre>{}</pre>", Text(&problem.hints.join("\n")));
+    }
+    html.push_str("</div>");
 }
 
 /// What an `expect` statement claims, on one line and without its comments.

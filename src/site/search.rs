@@ -8,28 +8,27 @@ use rayon::prelude::*;
 use super::library::Library;
 use super::markdown::{cell_at, math, raw_html};
 use super::tree::Node;
-use crate::project::{PageId, PageKind};
+use crate::project::PageId;
 use crate::proof::Outcome;
 
 /// A heading's id, its words and the text under it. The first section of a page has no heading.
 type Section<'a> = (&'a str, &'a str, String);
 
+/// A function or other declaration: its full name, the id under which its page shows it, and a line about it.
+type Definition = (String, String, String);
+
 pub fn index(library: &Library<'_>, outcome: &Outcome) -> String {
     let entry = |node: &Node| {
-        let (names, sections) = node
-            .page
-            .map(|page| read(library, outcome, page))
-            .unwrap_or_default();
-        let names = node
-            .route
-            .iter()
-            .map(String::as_str)
-            .chain(names)
-            .collect::<Vec<_>>()
-            .join(" ");
-        serde_json::json!([node.url, node.title, names, sections])
-            .to_string()
-            .replace('<', "\\u003c")
+        let sections = node.page.map(|page| sections(library, page));
+        let definitions = node.page.map(|page| definitions(library, outcome, page));
+        let entry = serde_json::json!([
+            node.url,
+            node.title,
+            node.route.join(" "),
+            Vec::from_iter(sections.into_iter().flatten()),
+            Vec::from_iter(definitions.into_iter().flatten()),
+        ]);
+        entry.to_string().replace('<', "\\u003c")
     };
     let entries: Vec<String> = library.tree.nodes.par_iter().map(entry).collect();
     format!(
@@ -38,16 +37,29 @@ pub fn index(library: &Library<'_>, outcome: &Outcome) -> String {
     )
 }
 
-/// The names that a page's law declares, and the page's sections.
-fn read<'a>(
-    library: &'a Library<'_>,
-    outcome: &'a Outcome,
-    index: PageId,
-) -> (Vec<&'a str>, Vec<Section<'a>>) {
-    let (page, outline) = (&library.project.pages[index], &library.outlines[index]);
+fn definitions(library: &Library<'_>, outcome: &Outcome, page: PageId) -> Vec<Definition> {
+    let Some(law) = library.project.pages[page].own_law() else {
+        return Vec::new();
+    };
+    let facts = &outcome.laws[law];
+    let define = |name: &String| {
+        let full = format!("{}.{name}", facts.namespace);
+        (
+            full.trim_start_matches('.').to_owned(),
+            "docsite-kernel".to_owned(),
+            String::new(),
+        )
+    };
+    facts.functions.iter().map(define).collect()
+}
+
+fn sections<'a>(library: &'a Library<'_>, index: PageId) -> Vec<Section<'a>> {
+    let page = &library.project.pages[index];
+    let outline = &library.outlines[index];
     let mut sections = vec![("", "", String::new())];
     let mut headings = outline.headings.iter().enumerate();
-    let (mut in_heading, mut in_code) = (false, false);
+    let mut in_heading = false;
+    let mut in_code = false;
     // Of code, only compound names are worth finding. They come last, to stay out of the excerpts.
     let mut code_names = vec![BTreeSet::new()];
     for (event, place) in &library.events[index] {
@@ -73,7 +85,7 @@ fn read<'a>(
                 sections[current].2 += &words
             }
             Event::Html(html) | Event::InlineHtml(html) => {
-                sections[current].2.extend(text_of(html))
+                sections[current].2 += &raw_html::text(html)
             }
             Event::End(
                 TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link,
@@ -86,19 +98,11 @@ fn read<'a>(
         }
     }
 
-    let mut names = Vec::new();
-    if let (PageKind::Law, Some(index)) = (page.kind, page.law) {
-        let (law, facts) = (&library.project.laws[index], &outcome.laws[index]);
-        names.extend(
-            std::iter::once(&facts.namespace)
-                .chain(&facts.functions)
-                .map(String::as_str),
-        );
-        sections[0].2 += &format!(
-            " {} {}",
-            law.summary,
-            law.source.as_deref().unwrap_or_default()
-        );
+    if let Some(law) = page.own_law() {
+        let law = &library.project.laws[law];
+        for about in std::iter::once(&law.summary).chain(&law.source) {
+            sections[0].2 += &format!(" {about}");
+        }
         code_names[0].extend(compound_names(&library.project.sources.get(law.file).text));
     }
     for ((_, _, text), names) in sections.iter_mut().zip(code_names) {
@@ -108,24 +112,10 @@ fn read<'a>(
             .collect::<Vec<_>>()
             .join(" ");
     }
-    (names, sections)
+    sections
 }
 
 fn compound_names(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
         .filter(|name| name.contains('_'))
-}
-
-/// The text between the tags of raw HTML.
-fn text_of(html: &str) -> impl Iterator<Item = String> {
-    let shown = |(tag, _): &(&str, &str)| {
-        !["script", "style", "!--"]
-            .iter()
-            .any(|hidden| tag.starts_with(hidden))
-    };
-    let pieces = html
-        .split('<')
-        .filter_map(|piece| piece.split_once('>'))
-        .filter(shown);
-    pieces.map(|(_, text)| raw_html::unescape(text))
 }

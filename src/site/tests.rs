@@ -74,7 +74,7 @@ fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f
 }
 
 fn file(project: &Project, outcome: &Outcome, path: &str) -> String {
-    let site = render(project, outcome);
+    let site = render(project, outcome, &outcome.diagnostics);
     assert_eq!(site.diagnostics, []);
     match site.files.into_iter().find(|(found, _)| found == path) {
         Some((_, Body::Bytes(bytes))) => String::from_utf8(bytes).unwrap(),

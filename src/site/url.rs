@@ -1,6 +1,8 @@
 //! Addresses, in the site and in the project's repository.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
 use unicode_normalization::UnicodeNormalization;
 
 const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
@@ -13,6 +15,25 @@ const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
 /// A path with forward slashes, as it is written in an address.
 pub fn encode(path: &str) -> String {
     utf8_percent_encode(path, IN_PATHS).to_string()
+}
+
+/// The site's public address as a URL, ending in a slash. What is encoded already stays as it is.
+pub fn base(written: &str) -> String {
+    const NEVER_IN_URLS: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    format!(
+        "{}/",
+        utf8_percent_encode(written.trim_end_matches('/'), NEVER_IN_URLS)
+    )
 }
 
 /// The path or fragment that part of an address means, in NFC.

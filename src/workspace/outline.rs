@@ -54,6 +54,10 @@ impl ScriptOutline {
 }
 
 impl Outline {
+    pub fn consulted_files(&self) -> impl Iterator<Item = FileId> {
+        self.consulted.iter().map(|(file, _)| *file)
+    }
+
     pub fn consults(&self, file: FileId) -> bool {
         self.consulted.iter().any(|(known, _)| *known == file)
     }

@@ -1,9 +1,14 @@
 // Search with no server. It matches parts of words, so it needs no word breaks and works in any script.
 (() => {
   /**
-   * A page of the index: its address, its title, the names that it declares, and each section's id, heading and text.
-   * @typedef {[string, string, string, [string, string, string][]]} IndexedPage
-   * @typedef {{ url: string, page: string, heading: string, text: string, folded: string[] }} Section
+   * A page of the index: its address, its title, the names in its path, each section's id, heading and text, and each
+   * definition's full name, id and summary.
+   * @typedef {[string, string, string]} Triple
+   * @typedef {[string, string, string, Triple[], Triple[]]} IndexedPage
+   * @typedef {{ url: string, title: string, text: string }} Result
+   * @typedef {Result & { heading: string, folded: string[] }} Section
+   * @typedef {Result & { full: string, own: string }} Definition Its names are folded: with its namespace, and without.
+   * @typedef {{ sections: Section[], definitions: Definition[] }} Index
    */
 
   const MOST_RESULTS = 20;
@@ -18,7 +23,7 @@
   const list = /** @type {HTMLElement} */ (dialog.querySelector("[role=listbox]"));
   const status = /** @type {HTMLElement} */ (dialog.querySelector("[role=status]"));
 
-  /** @type {Promise<Section[]> | undefined} */
+  /** @type {Promise<Index> | undefined} */
   let index;
   let selected = 0;
   let shownLast = Promise.resolve();
@@ -31,7 +36,15 @@
     return text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replaceAll("ς", "σ").replaceAll("_", " ");
   }
 
-  /** @returns {Promise<Section[]>} */
+  /**
+   * A name as words, however its parts are joined.
+   * @param {string} name
+   */
+  function foldName(name) {
+    return fold(name).replace(/[\s.:/]+/g, " ").trim();
+  }
+
+  /** @returns {Promise<Index>} */
   async function load() {
     await new Promise((onload, onerror) => {
       const src = `${root}assets/search-index.js`;
@@ -39,16 +52,29 @@
     });
     /** @type {IndexedPage[]} */
     const pages = Reflect.get(window, "docsiteSearchIndex");
-    return pages.flatMap(([url, page, names, sections]) => {
-      const ofPage = [fold(page), fold(names)];
-      return (sections.length ? sections : [["", "", ""]]).map(([id, heading, text]) => ({
-        url: root + url + (id && `#${encodeURIComponent(id)}`),
-        page,
-        heading,
-        text,
-        folded: [...ofPage, fold(heading), fold(text)],
-      }));
-    });
+    /** @param {string} url @param {string} id */
+    const address = (url, id) => root + url + (id && `#${encodeURIComponent(id)}`);
+    return {
+      sections: pages.flatMap(([url, page, names, sections]) => {
+        const ofPage = [fold(page), fold(names)];
+        return (sections.length ? sections : [["", "", ""]]).map(([id, heading, text]) => ({
+          url: address(url, id),
+          title: heading ? `${page} › ${heading}` : page,
+          heading,
+          text,
+          folded: [...ofPage, fold(heading), fold(text)],
+        }));
+      }),
+      definitions: pages.flatMap(([url, page, , , definitions]) =>
+        definitions.map(([name, id, summary]) => ({
+          url: address(url, id),
+          title: name,
+          text: summary ? `${page}: ${summary}` : page,
+          full: foldName(name),
+          own: foldName(name.slice(name.lastIndexOf(".") + 1)),
+        })),
+      ),
+    };
   }
 
   /**
@@ -77,23 +103,45 @@
   }
 
   /**
-   * @param {Section[]} sections
+   * Zero unless its full name holds every term. A whole name beats any page, and part of one is worth about a title.
+   * @param {Definition} definition
    * @param {string[]} terms
    */
-  function find(sections, terms) {
-    const scored = sections.map((section) => ({ section, score: score(section, terms) }));
+  function scoreName({ full, own }, terms) {
+    if (!terms.every((term) => full.includes(term))) return 0;
+    const phrase = terms.join(" ");
+    // Of names that match alike, the shortest is the nearest.
+    const brevity = 1 / (own.length + full.length / 100 + 1);
+    if (phrase.length >= own.length && ` ${full}`.endsWith(` ${phrase}`)) return 200 + brevity;
+    if (!terms.some((term) => own.includes(term))) return 1 + brevity;
+    return (own.startsWith(phrase) ? 40 : full.includes(phrase) ? 30 : 20) + brevity;
+  }
+
+  /**
+   * The results, best first, and the terms to mark in them.
+   * @param {Index} index
+   * @param {string} query
+   */
+  function find({ sections, definitions }, query) {
+    const terms = fold(query).split(/\s+/).filter(Boolean);
+    // A call is a search for its function.
+    const nameTerms = foldName(query.split("(")[0]).split(" ").filter(Boolean);
+    const weight = /\S[_.:(]|_/.test(query) ? 10 : 1;
+    const named = (nameTerms.length ? definitions : []).map((result) => ({ result, score: weight * scoreName(result, nameTerms) }));
     /** @type {Map<string, number>} */
     const shown = new Map();
-    return scored
+    const written = (terms.length ? sections : [])
+      .map((result) => ({ result, score: score(result, terms) }))
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score)
-      .map(({ section }) => section)
-      .filter(({ url }) => {
-        const [page] = url.split("#");
+      .filter(({ result }) => {
+        const [page] = result.url.split("#");
         const count = shown.get(page) ?? 0;
         shown.set(page, count + 1);
         return count < MOST_PER_PAGE;
       });
+    const found = [...named.filter(({ score }) => score > 0), ...written].sort((a, b) => b.score - a.score);
+    return { found: found.map(({ result }) => result), terms: [...terms, ...nameTerms] };
   }
 
   /**
@@ -139,19 +187,18 @@
   }
 
   async function update() {
-    const sections = await (index ??= load()).catch(() => (index = undefined));
-    const terms = fold(input.value).split(/\s+/).filter(Boolean);
-    const found = sections && terms.length ? find(sections, terms) : [];
-    const options = found.slice(0, MOST_RESULTS).map(({ url, page, heading, text }, at) => {
+    const loaded = await (index ??= load()).catch(() => (index = undefined));
+    const { found, terms } = find(loaded ?? { sections: [], definitions: [] }, input.value);
+    const options = found.slice(0, MOST_RESULTS).map(({ url, title, text }, at) => {
       const option = Object.assign(document.createElement("a"), { href: url, id: `docsite-found:${at}`, role: "option" });
-      option.append(marked("strong", heading ? `${page} › ${heading}` : page, terms), marked("small", text, terms, 150));
+      option.append(marked("strong", title, terms), marked("small", text, terms, 150));
       return option;
     });
     list.replaceChildren(...options);
     list.hidden = !options.length;
     input.ariaExpanded = String(!list.hidden);
     select(0);
-    if (!sections) status.textContent = "The search index could not be loaded.";
+    if (!loaded) status.textContent = "The search index could not be loaded.";
     else if (!terms.length) status.textContent = "Type to search. ↑ and ↓ choose, and Enter opens.";
     else if (found.length > MOST_RESULTS) status.textContent = `The first ${MOST_RESULTS} of ${found.length} results`;
     else status.textContent = `${found.length || "No"} result${found.length === 1 ? "" : "s"}`;
@@ -182,6 +229,7 @@
     event.preventDefault();
     open();
   });
+  addEventListener("pagehide", () => dialog.close());
   for (const button of document.querySelectorAll("[data-search-open]")) {
     button.addEventListener("click", open);
     button.removeAttribute("hidden");

@@ -1,4 +1,4 @@
-// Comforts that a page can do without: copy buttons, and the reader's place in the contents.
+// Comforts that a page can do without: copy buttons, the reader's place in the contents, and a tidy print.
 (() => {
   /** @param {Element} code */
   async function copy(code) {
@@ -47,6 +47,34 @@
   if (library && here instanceof HTMLElement && here.offsetTop + here.offsetHeight > library.clientHeight) {
     library.scrollTop = here.offsetTop - library.clientHeight / 2;
   }
+
+  // The Back button may bring this page back just as it was left.
+  addEventListener("pagehide", () => library instanceof HTMLElement && library.togglePopover?.(false));
+
+  // Not every browser opens the folds around what a link leads to.
+  function revealTarget() {
+    const target = document.querySelector(":target");
+    if (!target?.closest("details:not([open])")) return;
+    for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+    target.scrollIntoView();
+  }
+  addEventListener("hashchange", revealTarget);
+  addEventListener("load", revealTarget);
+
+  // Paper neither unfolds nor scrolls.
+  addEventListener("beforeprint", () => {
+    const folds = [...document.querySelectorAll("article details:not([open])")];
+    for (const fold of folds) fold.setAttribute("open", "");
+    addEventListener("afterprint", () => folds.forEach((fold) => fold.removeAttribute("open")), { once: true });
+
+    const formulas = [...document.querySelectorAll("math")];
+    const widths = formulas.map((formula) => {
+      const { display, fontSize } = getComputedStyle(formula);
+      const unbroken = display === "flex" ? [...formula.children] : [formula];
+      return Math.max(1, ...unbroken.map((part) => part.getBoundingClientRect().width / parseFloat(fontSize)));
+    });
+    formulas.forEach((formula, at) => formula.style.setProperty("--ems", String(widths[at])));
+  });
 
   // With no server, a folder's address shows a list of files.
   if (location.protocol === "file:") {

@@ -20,12 +20,21 @@
     else delete root.dataset.theme;
   }
 
-  withStorage((storage) => show(storage.getItem(KEY)));
+  const label = () => document.querySelector("[data-theme-toggle]")?.setAttribute("aria-pressed", String(isDark()));
+
+  function showStored() {
+    withStorage((storage) => show(storage.getItem(KEY)));
+    label();
+  }
+
+  showStored();
+  // The choice may be made in another tab, or while this page is kept for the Back button.
+  addEventListener("storage", showStored);
+  addEventListener("pageshow", ({ persisted }) => persisted && showStored());
 
   addEventListener("DOMContentLoaded", () => {
     const toggle = document.querySelector("[data-theme-toggle]");
     if (!(toggle instanceof HTMLElement)) return;
-    const label = () => toggle.setAttribute("aria-pressed", String(isDark()));
     toggle.addEventListener("click", () => {
       const dark = !isDark();
       // Choosing what the system has goes back to following it.

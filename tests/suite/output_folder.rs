@@ -202,7 +202,12 @@ fn a_failed_proof_leaves_the_site_unless_told_to_keep_going() {
         .interpret(&["build", "--keep-going"])
         .exits(2)
         .says("templates/base.html");
-    assert!(failing == project.files("site"));
+    assert!(failing.keys().eq(project.files("site").keys()));
+    assert!(
+        project
+            .read("site/index.html")
+            .contains("templates/base.html:1")
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The report as JUnit XML: a suite for each page, a case for each proof.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -11,8 +11,16 @@ use crate::proof::Status;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut suites: BTreeMap<&str, TestSuite> = BTreeMap::new();
+    let mut names = HashSet::new();
     let mut add = |suite, name: &str, status| {
-        let mut case = TestCase::new(xml_text(name), status);
+        // CI services take the cases of one name for one case, and may show only the one that passed.
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let mut candidates = [name.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .map(|name| xml_text(&name));
+        let name = candidates.find(|name| names.insert((suite, name.clone())));
+        let mut case = TestCase::new(name.expect("the numbers have no end"), status);
         case.set_classname(xml_text(suite));
         suites
             .entry(suite)
@@ -45,13 +53,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let suite = diagnostic.span.map_or("docsite", |span| {
             &report.project.sources.get(span.file).path
         });
-        let name = report
-            .plain(&diagnostic)
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .to_owned();
-        add(suite, &name, unsuccessful(report, kind, &[diagnostic]));
+        let told = report.plain(&diagnostic);
+        let name = told.split_once('\n').map_or(&*told, |(first, _)| first);
+        add(suite, name, unsuccessful(report, kind, &[diagnostic]));
     }
     let mut document = quick_junit::Report::new("docsite");
     document.add_test_suites(suites.into_values());

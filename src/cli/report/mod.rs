@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::arguments::Format;
 use super::terminal;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::output::{self, Written};
 use crate::project::{Page, Project};
 use crate::proof::{Mutant, Outcome, ProofResult, Status};
@@ -66,6 +66,20 @@ impl Report {
 
     pub fn add(&mut self, diagnostics: Vec<Diagnostic>) {
         self.diagnostics.extend(diagnostics);
+    }
+
+    /// Gives each warning so far this severity.
+    pub fn grade_warnings(&mut self, severity: Severity) {
+        for warning in self
+            .diagnostics
+            .iter_mut()
+            .filter(|found| found.severity > severity)
+        {
+            warning.severity = severity;
+            warning
+                .hints
+                .push("`--deny-warnings` makes this warning an error".into());
+        }
     }
 
     pub fn add_output_error(&mut self, error: output::Error) {

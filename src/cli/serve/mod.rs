@@ -14,7 +14,7 @@ use super::arguments::{Common, Format};
 use super::pipeline::{Goal, Pipeline};
 use super::report::{self, Exit, Report};
 use super::terminal;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::project;
 
 const USUAL_PORT: u16 = 3000;
@@ -53,7 +53,7 @@ fn run(
         .map_err(|cause| format!("cannot start the server: {cause}"))?;
     terminal::print_styled(&format!("Serving at http://{address}/ (Ctrl-C stops it)\n"));
 
-    let mut pipeline = Pipeline::new(common, common.proof_options());
+    let mut pipeline = Pipeline::new(common, common.proof_options(), Severity::Warning);
     let changes = watch::Changes::new();
     loop {
         let mut watch = changes.watch(root);
