@@ -293,6 +293,11 @@ impl Checker<'_> {
             Some(ty) => self.coerce(operand, &ty, &format!("the argument `{name}`"))?,
             None => operand.value,
         };
+        let value = if self.frame.context == Context::Proof {
+            self.wrapped(value)
+        } else {
+            value
+        };
         let element = value.ty.clone();
         let span = value.span;
         let is_table = matches!(parameter.ty.kind, TypeKind::Table(_));

@@ -48,8 +48,9 @@ pub fn common_type<'t>(candidates: impl IntoIterator<Item = (&'t Type, bool)>) -
         match (ty.is_integral(), is_bare_zero) {
             (false, false) => 0,
             (false, true) => 1,
-            (true, false) => 2,
-            (true, true) => 3,
+            (true, _) if ty.is_unsigned() => 2,
+            (true, false) => 3,
+            (true, true) => 4,
         }
     });
     ranked.map(|(ty, _)| ty)
@@ -93,6 +94,9 @@ impl Checker<'_> {
         let fills_shape = found.same_shape(wanted) || (found.is_scalar() && wanted.is_numeric());
         if found.agrees(wanted) {
             return Ok(operand.value.typed(wanted.clone()));
+        }
+        if found.is_integral() && wanted.is_integral() && found.same_shape(wanted) {
+            return Ok(self.reinterpreted(operand.value, wanted.element().clone()));
         }
         if operand.is_bare_zero() && fills_shape && (found.is_integral() || !wanted.is_integral()) {
             // A proof's list of zeros has cases, which a constant would lose.
@@ -217,6 +221,7 @@ impl Checker<'_> {
         let mut fitted = Vec::new();
         for operand in operands {
             let wanted = wanted(operand.ty());
+            let operand = self.widened(operand, &wanted);
             match self.fit(operand, &wanted) {
                 Ok(value) => fitted.push(value),
                 Err(found) => {
@@ -300,11 +305,11 @@ fn remedy(wanted: &Type, found: &Type) -> Option<String> {
         });
     }
     match (wanted, found) {
-        (Type::Integer, Type::Float(_)) => {
+        (Type::Integer | Type::Unsigned, Type::Float(_)) => {
             Some("`/` and `^` always give a float: `div(a, b)` divides integers, and `integer(x)` truncates".into())
         }
-        (Type::Bool, Type::Integer | Type::Float(_)) => Some("compare it with something: `x != 0`".into()),
-        (Type::Vector(..), Type::Integer | Type::Float(_)) => Some("build a vector with `vector(x, y, …)`".into()),
+        (Type::Bool, Type::Integer | Type::Unsigned | Type::Float(_)) => Some("compare it with something: `x != 0`".into()),
+        (Type::Vector(..), Type::Integer | Type::Unsigned | Type::Float(_)) => Some("build a vector with `vector(x, y, …)`".into()),
         _ => None,
     }
 }

@@ -107,6 +107,11 @@ impl Checker<'_> {
         checked
     }
 
+    pub(super) fn constant_count(&mut self, expr: &ast::Expr, place: &str) -> Checked<f64> {
+        let value = self.as_constant(|checker| checker.count(expr, place))?;
+        Ok(self.evaluated(value, place)?.numbers()[0])
+    }
+
     pub(super) fn constant_as(
         &mut self,
         expr: &ast::Expr,
@@ -125,7 +130,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn evaluated(&mut self, value: Expr, place: &str) -> Checked<Expr> {
-        if value.as_constant().is_some() {
+        let is_finite = |numbers: &[f64]| numbers.iter().all(|number| number.is_finite());
+        if value.as_constant().is_some_and(is_finite) {
             return Ok(value);
         }
         let mut varies = !free_locals(&value).is_empty();
@@ -150,12 +156,24 @@ impl Checker<'_> {
         if facts.broken {
             return Err(Reported);
         }
-        match Evaluator::new(&value, Mode::Binary64, Budget::Turns(MOST_TURNS)).evaluate() {
+        match Evaluator::new(&value, Mode::Finite, Budget::Turns(MOST_TURNS)).evaluate() {
             Ok(numbers) => Ok(Expr::constant(value.ty, numbers, value.span)),
-            Err(Stop::Fault { site, .. }) => self.fail(
-                Diagnostic::error(site.span, site.kind.message())
-                    .related(value.span, "while evaluating this constant"),
-            ),
+            Err(Stop::Fault(fault)) => {
+                let error = Diagnostic::error(fault.site.span, fault.message());
+                self.fail(error.related(value.span, "while evaluating this constant"))
+            }
+            Err(Stop::NotFinite(at)) => {
+                let error = Diagnostic::error(
+                    value.span,
+                    "evaluating this constant meets a NaN or an infinity",
+                );
+                let is_elsewhere = at != value.span && at != Span::default();
+                self.fail(if is_elsewhere {
+                    error.related(at, "here")
+                } else {
+                    error
+                })
+            }
             Err(_) => self.error(
                 value.span,
                 format!("this constant takes more than {MOST_TURNS} turns, which is the limit"),

@@ -9,7 +9,7 @@ use super::types::LONGEST_VECTOR;
 use super::{Checked, Checker, counted};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode};
-use crate::ir::{Expr, Op, Type};
+use crate::ir::{Expr, Node, Op, Type};
 use crate::syntax::ast::{self, Aggregate, Argument, ExprKind};
 
 impl Checker<'_> {
@@ -23,7 +23,8 @@ impl Checker<'_> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Bool(value) => Ok(Expr::bool(*value)),
-            ExprKind::Integer(value) => self.integer_literal(*value, span),
+            ExprKind::Integer(value) => self.whole_literal(*value, span),
+            ExprKind::Unsigned(value) => self.unsigned_literal(*value, span),
             ExprKind::Float(value, None) => Ok(Expr::float(*value)),
             ExprKind::Float(value, Some(unit)) => {
                 let (unit, size) = self.unit(unit, true)?;
@@ -52,6 +53,11 @@ impl Checker<'_> {
             ExprKind::Not(inner) => {
                 let inner = self.expr_as(inner, &Type::Bool, "what `!` negates")?;
                 Ok(self.folded(inner.as_constant().is_some(), inner.unary(Op::Not)))
+            }
+            ExprKind::Complement(inner) => {
+                let inner = self.expr(inner)?;
+                self.require_whole(&inner, "`~`")?;
+                Ok(self.folded(inner.as_constant().is_some(), inner.unary(Op::Complement)))
             }
             ExprKind::Binary {
                 operator,
@@ -83,27 +89,36 @@ impl Checker<'_> {
         if !operands_are_constant || expr.as_constant().is_some() {
             return expr;
         }
-        match Evaluator::new(&expr, Mode::Strict, Budget::Turns(u64::MAX)).evaluate() {
-            Ok(numbers) => Expr::constant(expr.ty, numbers, expr.span),
-            Err(_) => expr,
+        // Outside a proof's statements and functions, a constant that has met an infinity must still show it in the end.
+        let must_be_finite =
+            self.frame.home.in_proof.is_none() || self.frame.context == Context::Constant;
+        let is_spoilt = must_be_finite && holds_non_finite(&expr);
+        let mut evaluator = Evaluator::new(&expr, Mode::Strict, Budget::Turns(u64::MAX));
+        let Ok(mut numbers) = evaluator.evaluate().map(<[f64]>::to_vec) else {
+            return expr;
+        };
+        if evaluator.has_wrapped() || (is_spoilt && !expr.ty.holds_floats()) {
+            return expr;
         }
-    }
-
-    fn integer_literal(&mut self, value: f64, span: Span) -> Checked<Expr> {
-        if !(f64::from(i32::MIN)..=f64::from(i32::MAX)).contains(&value) {
-            let error = Diagnostic::error(span, "this integer does not fit in 32 bits");
-            return self.fail(error.hint(format!("write it as a float: `{value:e}`")));
+        if is_spoilt && numbers.iter().all(|number| number.is_finite()) {
+            numbers.fill(f64::NAN);
         }
-        Ok(Expr::constant(Type::Integer, [value + 0.0], span))
+        Expr::constant(expr.ty, numbers, expr.span)
     }
 
     fn negation(&mut self, inner: &ast::Expr) -> Checked<Expr> {
         if let ExprKind::Integer(value) = inner.kind {
-            return self.integer_literal(-value, inner.span);
+            return self.whole_literal(-value, inner.span);
         }
         let inner = self.expr(inner)?;
         self.require_numeric(&inner, "`-`")?;
-        Ok(self.folded(inner.as_constant().is_some(), inner.unary(Op::Negate)))
+        let is_constant = inner.as_constant().is_some();
+        let negated = if inner.ty.is_unsigned() {
+            Expr::zero(&inner.ty).with(self.operation(Op::Subtract, &inner.ty), inner)
+        } else {
+            inner.unary(Op::Negate)
+        };
+        Ok(self.folded(is_constant, negated))
     }
 
     pub(super) fn condition(&mut self, condition: &ast::Expr) -> Checked<Expr> {
@@ -283,25 +298,22 @@ impl Checker<'_> {
 
     /// `float(i)` and `integer(x)`, which also work on vectors.
     fn convert(&mut self, operand: Operand, ty: &Type) -> Checked<Expr> {
-        let shape = operand.ty().clone();
-        let name = format!("what `{ty}(…)` takes");
-        if !ty.is_integral() || shape.is_integral() {
-            return self.coerce(operand, &shape.with_element(ty.element().clone()), &name);
+        if ty.is_integral() {
+            return self.whole_from(operand, ty.element());
         }
-        let wanted = if matches!(shape, Type::Vector(..)) {
-            shape.with_element(Type::plain())
-        } else {
-            Type::plain()
-        };
-        let value = self.coerce(operand, &wanted, &name)?;
-        let is_constant = value.as_constant().is_some();
-        Ok(self.folded(
-            is_constant,
-            Expr::apply(
-                Op::ToInteger,
-                vec![value],
-                wanted.with_element(Type::Integer),
-            ),
-        ))
+        let wanted = operand.ty().with_element(ty.element().clone());
+        self.coerce(operand, &wanted, &format!("what `{ty}(…)` takes"))
     }
+}
+
+fn holds_non_finite(expr: &Expr) -> bool {
+    let mut found = false;
+    expr.walk(&mut |node| {
+        if let Node::Expr(part) = node
+            && let Some(numbers) = part.as_constant()
+        {
+            found |= numbers.iter().any(|number| !number.is_finite());
+        }
+    });
+    found
 }

@@ -24,6 +24,7 @@ mod reductions;
 mod script;
 mod statements;
 mod types;
+mod wholes;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};

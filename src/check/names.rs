@@ -203,7 +203,9 @@ impl<'a> Checker<'a> {
                 .proof_frame()?
                 .value_before(&name.text, self.frame.home.in_proof?)?
             {
-                Binding::Fixed(value, _) if value.as_constant().is_some() => Ok(value.clone()),
+                Binding::Fixed(value, _) if value.as_constant().is_some() => {
+                    Ok(self.wrapped(value.clone()))
+                }
                 Binding::Broken => Err(Reported),
                 _ => {
                     let message = format!(

@@ -46,6 +46,17 @@ impl Checker<'_> {
         let is_constant = left.value.as_constant().is_some() && right.value.as_constant().is_some();
         let span = left.value.span.to(right.value.span);
         let symbol = format!("`{}`", operator.symbol());
+        let on_bits = match operator {
+            Operator::BitAnd => Some(Op::BitAnd),
+            Operator::BitOr => Some(Op::BitOr),
+            Operator::ShiftLeft => Some(Op::ShiftLeft),
+            Operator::ShiftRight => Some(Op::ShiftRight),
+            _ => None,
+        };
+        if let Some(op) = on_bits {
+            let result = self.bitwise(op, &symbol, [left, right], at)?;
+            return Ok(self.folded(is_constant, result.at(span)));
+        }
         if !matches!(operator, Operator::Equal | Operator::NotEqual) {
             self.require_numeric(&left.value, &symbol)?;
             self.require_numeric(&right.value, &symbol)?;
@@ -57,14 +68,15 @@ impl Checker<'_> {
             Operator::Remainder => self.remainder(left, right, at)?,
             _ => {
                 let [left, right] = self.both_sides(operator, left, right)?;
+                let ty = left.ty.clone();
                 match operator {
-                    Operator::Add => left.with(Op::Add, right),
-                    Operator::Subtract => left.with(Op::Subtract, right),
+                    Operator::Add => left.with(self.operation(Op::Add, &ty), right),
+                    Operator::Subtract => left.with(self.operation(Op::Subtract, &ty), right),
                     Operator::Less => left.compared(Op::Less, right),
                     Operator::LessOrEqual => left.compared(Op::LessOrEqual, right),
                     Operator::Greater => left.compared(Op::Greater, right),
                     Operator::GreaterOrEqual => left.compared(Op::GreaterOrEqual, right),
-                    Operator::Equal => left.compared(Op::Equal, right),
+                    Operator::Equal => left.compared(self.operation(Op::Equal, &ty), right),
                     _ => left.compared(Op::Equal, right).at(span).unary(Op::Not),
                 }
             }
@@ -141,8 +153,11 @@ impl Checker<'_> {
 
     pub(super) fn product(&mut self, left: Expr, right: Expr, at: Span) -> Checked<Expr> {
         if left.ty.is_integral() && right.ty.is_integral() {
-            let ty = self.common_shape(&[&left, &right], "`*`", at)?;
-            return Ok(Expr::apply(Op::Multiply, vec![left, right], ty));
+            let shape = self.common_shape(&[&left, &right], "`*`", at)?;
+            let factors =
+                self.unify_elements(vec![left.into(), right.into()], "the two sides of `*`")?;
+            let ty = shape.with_element(factors[0].ty.element().clone());
+            return Ok(Expr::apply(self.operation(Op::Multiply, &ty), factors, ty));
         }
         let [left, right] = [left, right].map(Expr::into_floats);
         let element = self.unit_of(&left.ty, &right.ty, 1, at)?;
@@ -192,11 +207,7 @@ impl Checker<'_> {
         let ty = self.common_shape(&[&left.value, &right.value], "a remainder", at)?;
         let operands = self.unify_elements(vec![left, right], "the two sides of a remainder")?;
         let ty = ty.with_element(operands[0].ty.element().clone());
-        if ty.is_integral() {
-            return Ok(Expr::apply(Op::Remainder, operands, ty));
-        }
-        let [dividend, divisor] = exactly(operands);
-        Ok(compound::remainder(&mut self.frame.locals, dividend, divisor).typed(ty))
+        Ok(Expr::apply(Op::Remainder, operands, ty))
     }
 
     pub(super) fn power(&mut self, base: Expr, exponent: Operand, at: Span) -> Checked<Expr> {

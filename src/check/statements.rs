@@ -127,7 +127,7 @@ impl Checker<'_> {
 
     pub(super) fn bounds(&mut self, from: &ast::Expr, to: &ast::Expr) -> Checked<[Expr; 2]> {
         let [from, to] = [from, to].map(|bound| {
-            let bound = self.expr_as(bound, &Type::Integer, "a loop's bound")?;
+            let bound = self.loop_bound(bound)?;
             self.require_single(bound, "a loop's bound")
         });
         Ok([from?, to?])

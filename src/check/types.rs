@@ -80,21 +80,24 @@ impl Checker<'_> {
             Some(declaration) if matches!(declaration.item.kind, ItemKind::Struct(_)) => {
                 self.structure(&declaration, path.span)
             }
+            Some(_) if path.text() == "unsigned" => Ok(Type::Unsigned),
             Some(_) => self.error(
                 path.span,
                 format!("`{}` is a function, not a type", path.text()),
             ),
+            None if path.text() == "unsigned" => Ok(Type::Unsigned),
             None => {
                 let written = path.text();
                 let meant = match written.as_str() {
-                    "int" | "i32" | "u32" | "uint" | "long" => Some("integer"),
+                    "int" | "i32" | "long" => Some("integer"),
+                    "u32" | "uint" => Some("unsigned"),
                     "double" | "f32" | "f64" | "real" => Some("float"),
                     "vec2" | "float2" | "vec2f" => Some("vector<float, 2>"),
                     "vec3" | "float3" | "vec3f" => Some("vector<float, 3>"),
                     "vec4" | "float4" | "vec4f" => Some("vector<float, 4>"),
                     other => crate::diagnostic::nearest(
                         other,
-                        ["float", "integer", "bool", "auto", "function"],
+                        ["float", "integer", "unsigned", "bool", "auto", "function"],
                     ),
                 };
                 let Some(meant) = meant else {
@@ -110,7 +113,7 @@ impl Checker<'_> {
     fn number_type(&mut self, element: &ast::Type, may_be_integer: bool) -> Checked<Type> {
         match self.ty(element)? {
             ty @ Type::Float(_) => Ok(ty),
-            Type::Integer if may_be_integer => Ok(Type::Integer),
+            ty @ (Type::Integer | Type::Unsigned) if may_be_integer => Ok(ty),
             other => {
                 let holds = if may_be_integer {
                     "a vector holds floats or integers"
@@ -127,7 +130,7 @@ impl Checker<'_> {
 
     /// A constant integer from 1 to `most`.
     pub(super) fn size(&mut self, size: &ast::Expr, of: &str, most: usize) -> Checked<usize> {
-        let number = self.constant_as(size, &Type::Integer, "a size")?[0];
+        let number = self.constant_count(size, "a size")?;
         if !(1.0..=most as f64).contains(&number) {
             return self.error(
                 size.span,

@@ -123,7 +123,8 @@ fn trait_type(module: &Module, ty: Handle<naga::Type>, namespace: &str) -> Optio
     let scalar = |scalar: naga::Scalar| match scalar.kind {
         _ if scalar.width > 4 => None,
         ScalarKind::Float => Some(Type::plain()),
-        ScalarKind::Sint | ScalarKind::Uint => Some(Type::Integer),
+        ScalarKind::Sint => Some(Type::Integer),
+        ScalarKind::Uint => Some(Type::Unsigned),
         ScalarKind::Bool => Some(Type::Bool),
         _ => None,
     };
@@ -228,8 +229,8 @@ fn docsite_call(@builtin(global_invocation_id) docsite_id: vec3u) {{
         row = invocation().replace("id.", "docsite_id."),
         stride = cursor.word,
         arguments = arguments.join(", "),
-        cut = status::CUT,
-        steps = status::STEPS,
+        cut = status::LAYOUT.cut,
+        steps = status::LAYOUT.steps,
     );
     let plan = Plan {
         wgsl: wgsl.into(),
@@ -252,7 +253,8 @@ fn docsite_call(@builtin(global_invocation_id) docsite_id: vec3u) {{
         control: layout.control(extents),
         state_words: layout.state.words,
         before_words: 1,
-        status_words: status::SITES,
+        status_words: status::LAYOUT.sites,
+        status: status::LAYOUT,
         frame_words: 0,
         sites: Vec::new(),
     };

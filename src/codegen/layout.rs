@@ -169,6 +169,7 @@ pub fn to_word(value: f64, scalar: Scalar) -> u32 {
     match scalar {
         Scalar::Float => (value as f32).to_bits(),
         Scalar::Integer | Scalar::Bool => (value as i32).cast_unsigned(),
+        Scalar::Unsigned => value as u32,
     }
 }
 
@@ -176,5 +177,6 @@ fn from_word(word: u32, scalar: Scalar) -> f64 {
     match scalar {
         Scalar::Float => f64::from(f32::from_bits(word)),
         Scalar::Integer | Scalar::Bool => f64::from(word.cast_signed()),
+        Scalar::Unsigned => f64::from(word),
     }
 }

@@ -111,7 +111,7 @@ mod tests {
     use std::time::{Duration, Instant};
 
     use super::*;
-    use crate::plan::{Binding, Dispatch, Plan, Role, Routine};
+    use crate::plan::{Binding, Dispatch, Plan, Role, Routine, status};
 
     fn plan(body: &str) -> Plan {
         let wgsl = format!(
@@ -137,7 +137,8 @@ mod tests {
             control: vec![0; 8],
             state_words: 1,
             before_words: 1,
-            status_words: 4,
+            status_words: status::LAYOUT.sites,
+            status: status::LAYOUT,
             frame_words: 0,
             sites: Vec::new(),
         }

@@ -9,17 +9,12 @@ mod session;
 pub use adapters::{Gpu, INSTALL_ADVICE, list};
 pub use run::{Received, Work};
 
-use crate::plan::Site;
+use crate::plan::Fault;
 
 /// Why a plan did not run to its end.
 #[derive(Debug)]
 pub enum Failure {
-    /// Step 0 is `start`.
-    Fault {
-        site: Site,
-        step: usize,
-        row: usize,
-    },
+    Fault(Fault),
     /// The adapter ended a loop early, even in a single step.
     Cut,
     Timeout,

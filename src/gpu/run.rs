@@ -108,7 +108,7 @@ impl Run<'_, '_> {
 
         let began = Instant::now();
         let readings = self.submit(&plan.step, submission)?;
-        if submission.backs_up && readings.status[status::CUT] != 0 {
+        if submission.backs_up && readings.status[status::LAYOUT.cut] != 0 {
             self.pace.note_cut(asked);
             return self.session.restore();
         }
@@ -161,7 +161,7 @@ fn finished_steps(
     first: usize,
 ) -> Result<usize, Failure> {
     require_sound(plan, readings, first)?;
-    match readings.status[status::STEPS] {
+    match readings.status[status::LAYOUT.steps] {
         0 if !routine.repeats => Err(Failure::Machine(
             "the adapter dropped a dispatch without running it".into(),
         )),
@@ -171,17 +171,11 @@ fn finished_steps(
 
 fn require_sound(plan: &Plan, readings: &Readings, first: usize) -> Result<(), Failure> {
     // After a cut, a fault may be only its consequence.
-    if readings.status[status::CUT] != 0 {
+    if readings.status[status::LAYOUT.cut] != 0 {
         return Err(Failure::Cut);
     }
-    let marks = readings.status[status::SITES..].chunks_exact(2);
-    let faults = marks.zip(&plan.sites).filter(|(mark, _)| mark[0] != 0);
-    match faults.min_by_key(|(mark, _)| !mark[0]) {
-        Some((mark, site)) => Err(Failure::Fault {
-            site: *site,
-            step: first + !mark[0] as usize,
-            row: !mark[1] as usize,
-        }),
+    match status::first_fault(&readings.status, &plan.sites, first) {
+        Some(fault) => Err(Failure::Fault(fault)),
         None => Ok(()),
     }
 }

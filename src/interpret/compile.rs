@@ -34,7 +34,7 @@ struct Body {
 }
 
 pub struct Compiler {
-    mode: Mode,
+    pub(super) mode: Mode,
     code: Vec<Instruction>,
     registers: Vec<f64>,
     sites: Vec<Site>,
@@ -74,6 +74,7 @@ impl Compiler {
             budget,
             turns: 0,
             returns: Vec::new(),
+            has_wrapped: false,
         }
     }
 
@@ -108,16 +109,16 @@ impl Compiler {
             .or_insert_with(|| allocate(registers, ty.width()))
     }
 
-    fn fresh(&mut self, width: usize) -> Register {
+    pub(super) fn fresh(&mut self, width: usize) -> Register {
         allocate(&mut self.registers, width)
     }
 
-    fn number(&mut self, number: f64) -> Register {
+    pub(super) fn number(&mut self, number: f64) -> Register {
         self.registers.push(number);
         self.registers.len() as Register - 1
     }
 
-    fn emit(&mut self, instruction: Instruction) -> usize {
+    pub(super) fn emit(&mut self, instruction: Instruction) -> usize {
         self.body.code.push(instruction);
         self.body.code.len() - 1
     }
@@ -130,7 +131,7 @@ impl Compiler {
         }
     }
 
-    fn copy(&mut self, to: Register, from: Register, width: usize) {
+    pub(super) fn copy(&mut self, to: Register, from: Register, width: usize) {
         if width > 4 {
             self.emit(Instruction::Copy {
                 to,
@@ -165,7 +166,7 @@ impl Compiler {
         to
     }
 
-    fn site(&mut self, span: Span, kind: FaultKind) -> u32 {
+    pub(super) fn site(&mut self, span: Span, kind: FaultKind) -> u32 {
         self.sites.push(Site { span, kind });
         self.sites.len() as u32 - 1
     }
@@ -268,7 +269,8 @@ impl Compiler {
                 let index = self.value(index);
                 let stride = self.number(expr.ty.width() as f64);
                 let offset = self.fresh(1);
-                self.emit(Instruction::Integer {
+                self.emit(Instruction::Whole {
+                    kind: Scalar::Integer,
                     op: Op::Multiply,
                     to: offset,
                     a: index,
@@ -276,7 +278,8 @@ impl Compiler {
                     site: 0,
                 });
                 if let Some(outer) = outer {
-                    self.emit(Instruction::Integer {
+                    self.emit(Instruction::Whole {
+                        kind: Scalar::Integer,
                         op: Op::Add,
                         to: offset,
                         a: offset,
@@ -296,6 +299,9 @@ impl Compiler {
             ExprKind::Constant(numbers) => {
                 let at = self.registers.len();
                 self.registers.extend(numbers.0.iter());
+                if self.mode == Mode::Finite {
+                    self.require_finite(at as Register, &expr.ty, expr.span);
+                }
                 if self.mode == Mode::Binary32 {
                     let floats = self.registers[at..].iter_mut().zip(expr.ty.scalars());
                     floats
@@ -394,14 +400,16 @@ impl Compiler {
                     to: size,
                     collection: *collection,
                 });
-                self.emit(Instruction::Integer {
+                self.emit(Instruction::Whole {
+                    kind: Scalar::Integer,
                     op: Op::Multiply,
                     to,
                     a: size,
                     b: size + 1,
                     site: 0,
                 });
-                self.emit(Instruction::Integer {
+                self.emit(Instruction::Whole {
+                    kind: Scalar::Integer,
                     op: Op::Multiply,
                     to,
                     a: to,
@@ -446,124 +454,6 @@ impl Compiler {
         self.functions
             .insert(function.fingerprint, compiled.clone());
         compiled
-    }
-
-    pub(super) fn apply(&mut self, to: Register, op: Op, operands: &[Expr], expr: &Expr) {
-        let values: Vec<Register> = operands.iter().map(|operand| self.value(operand)).collect();
-        let first = &operands[0].ty;
-        let last = &operands[operands.len() - 1].ty;
-        let a = values[0];
-        let b = values[values.len() - 1];
-        let decides =
-            matches!(op, Op::Min | Op::Max | Op::ToInteger) || matches!(expr.ty, Type::Bool);
-        if self.mode == Mode::Strict && decides && first.holds_floats() {
-            let site = self.site(expr.span, FaultKind::Index);
-            for at in (a..a + first.width() as u32).chain(b..b + last.width() as u32) {
-                self.emit(Instruction::RequireFinite { at, site });
-            }
-        }
-        let columns = |ty: &Type| ty.part(0).width() as u32;
-        match op {
-            Op::Dot => self.dot(to, (a, 1), (b, 1), first.width() as u32),
-            Op::Product => {
-                // A vector is a row on the left and a column on the right.
-                let inner = last.parts() as u32;
-                let across = columns(last);
-                for at in 0..expr.ty.width() as u32 {
-                    self.dot(
-                        to + at,
-                        (a + at / across * inner, 1),
-                        (b + at % across, across),
-                        inner,
-                    );
-                }
-            }
-            Op::Transpose => {
-                let rows = first.parts() as u32;
-                let across = columns(first);
-                (0..rows * across)
-                    .for_each(|at| self.copy(to + at % across * rows + at / across, a + at, 1));
-            }
-            Op::Cross => {
-                let pairs: &[(u32, u32)] = if first.width() == 2 {
-                    &[(0, 1)]
-                } else {
-                    &[(1, 2), (2, 0), (0, 1)]
-                };
-                let other = self.fresh(1);
-                for (to, &(i, j)) in (to..).zip(pairs) {
-                    self.emit(Instruction::Multiply {
-                        to,
-                        a: a + i,
-                        b: b + j,
-                    });
-                    self.emit(Instruction::Multiply {
-                        to: other,
-                        a: a + j,
-                        b: b + i,
-                    });
-                    self.emit(Instruction::Subtract {
-                        to,
-                        a: to,
-                        b: other,
-                    });
-                }
-            }
-            Op::Equal if first.width() > 1 => {
-                let same = self.fresh(1);
-                let one = self.number(1.0);
-                self.copy(to, one, 1);
-                for at in 0..first.width() as u32 {
-                    self.emit(Instruction::Float {
-                        op,
-                        to: same,
-                        a: a + at,
-                        b: b + at,
-                    });
-                    self.emit(Instruction::Multiply { to, a: to, b: same });
-                }
-            }
-            _ => {
-                let on_integers = (first.is_integral() && op != Op::ToFloat) || op == Op::ToInteger;
-                let kind = if op == Op::Bound {
-                    FaultKind::Index
-                } else {
-                    FaultKind::Division
-                };
-                let site = if on_integers {
-                    self.site(expr.span, kind)
-                } else {
-                    0
-                };
-                for at in 0..expr.ty.width() as u32 {
-                    let to = to + at;
-                    let a = a + at % first.width() as u32;
-                    let b = b + at % last.width() as u32;
-                    self.emit(match op {
-                        _ if on_integers => Instruction::Integer { op, to, a, b, site },
-                        Op::Add => Instruction::Add { to, a, b },
-                        Op::Subtract => Instruction::Subtract { to, a, b },
-                        Op::Multiply => Instruction::Multiply { to, a, b },
-                        Op::Divide => Instruction::Divide { to, a, b },
-                        _ => Instruction::Float { op, to, a, b },
-                    });
-                }
-            }
-        }
-    }
-
-    /// Each operand is a first register and a stride.
-    fn dot(&mut self, to: Register, a: (Register, u32), b: (Register, u32), count: u32) {
-        let term = self.fresh(1);
-        self.emit(Instruction::Multiply { to, a: a.0, b: b.0 });
-        for at in 1..count {
-            self.emit(Instruction::Multiply {
-                to: term,
-                a: a.0 + at * a.1,
-                b: b.0 + at * b.1,
-            });
-            self.emit(Instruction::Add { to, a: to, b: term });
-        }
     }
 }
 

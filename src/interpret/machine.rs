@@ -5,10 +5,11 @@ use std::time::Instant;
 use index_vec::IndexSlice;
 
 use super::compile::Register;
-use super::scalar::{on_floats, on_integers, round_to_binary32};
+use super::scalar::{divided, on_floats, round_to_binary32};
+use super::whole::{low_bits, on_wholes};
 use crate::diagnostic::Span;
 use crate::ir::{CollectionId, ColumnId, Op, Stop};
-use crate::plan::Site;
+use crate::plan::{Fault, Scalar, Site};
 
 /// Fills an element of a proof's value whose evaluation stopped at a NaN. Strict code that reads one stops too, so the
 /// proof fails unless a later `where` leaves the element out.
@@ -65,9 +66,27 @@ pub enum Instruction {
         a: Register,
         b: Register,
     },
-    /// `site` is used if it faults.
-    Integer {
+    /// Gives the quotient of two floats in `to`, and the remainder in the register after.
+    Divided {
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    /// Gives a power of two that brings the largest of `count` registers near to 1.
+    Scaling {
+        to: Register,
+        from: Register,
+        count: u32,
+    },
+    Congruent {
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    /// `kind` is that of its result. `site` is used if it faults.
+    Whole {
         op: Op,
+        kind: Scalar,
         to: Register,
         a: Register,
         b: Register,
@@ -146,6 +165,7 @@ pub struct Machine {
     pub budget: Budget,
     pub turns: u64,
     pub returns: Vec<usize>,
+    pub has_wrapped: bool,
 }
 
 impl Machine {
@@ -178,6 +198,7 @@ impl Machine {
             budget,
             turns,
             returns,
+            has_wrapped,
             ..
         } = self;
         let code = code.as_slice();
@@ -221,13 +242,38 @@ impl Machine {
                 Instruction::Float { op, to, a, b } => {
                     r[to as usize] = round(on_floats(op, r[a as usize], r[b as usize]))
                 }
-                Instruction::Integer { op, to, a, b, site } => {
-                    r[to as usize] = on_integers(op, r[a as usize] as i32, r[b as usize] as i32)
-                        .ok_or_else(|| Stop::Fault {
+                Instruction::Divided { to, a, b } => {
+                    let both = divided::<ROUNDS>(r[a as usize], r[b as usize]);
+                    r[to as usize..][..2].copy_from_slice(&both);
+                }
+                Instruction::Scaling { to, from, count } => {
+                    r[to as usize] = scaling(&r[from as usize..][..count as usize])
+                }
+                Instruction::Congruent { to, a, b } => {
+                    let [a, b] = [a, b].map(|at| r[at as usize]);
+                    let holds = low_bits(a) == low_bits(b);
+                    *has_wrapped |= holds && a != b;
+                    r[to as usize] = f64::from(holds);
+                }
+                Instruction::Whole {
+                    op,
+                    kind,
+                    to,
+                    a,
+                    b,
+                    site,
+                } => {
+                    let [a, b] = [a, b].map(|at| r[at as usize]);
+                    let Some(result) = on_wholes(op, kind, a, b) else {
+                        let numbers = Some([a as i32, b as i32]);
+                        return Err(Stop::Fault(Fault {
                             site: sites[site as usize],
                             step: 0,
                             row: 0,
-                        })?;
+                            numbers,
+                        }));
+                    };
+                    r[to as usize] = result;
                 }
                 Instruction::Gather {
                     to,
@@ -307,4 +353,12 @@ impl Machine {
 
 fn copy(registers: &mut [f64], to: usize, from: usize, count: u32) {
     registers.copy_within(from..from + count as usize, to);
+}
+
+fn scaling(components: &[f64]) -> f64 {
+    let largest = components
+        .iter()
+        .fold(0.0, |largest, component| component.abs().max(largest));
+    let exponent = (largest as f32).to_bits() & 0x7000_0000;
+    f64::from(f32::from_bits(0x7700_0000 - exponent))
 }

@@ -2,8 +2,10 @@
 
 mod compile;
 mod machine;
+mod operations;
 mod program;
 mod scalar;
+pub mod whole;
 
 pub use machine::{Budget, POISON, is_poison};
 pub use program::{round_state, run};
@@ -20,6 +22,8 @@ pub enum Mode {
     Binary64,
     /// Binary64, stopping if a NaN or an infinity enters a comparison, `min` or `max`.
     Strict,
+    /// Binary64, stopping at any NaN or infinity.
+    Finite,
 }
 
 /// An expression compiled to be evaluated for many elements.
@@ -52,6 +56,11 @@ impl Evaluator {
 
     pub fn set(&mut self, input: usize, element: &[f64]) {
         self.machine.write(self.inputs[input].1, element);
+    }
+
+    /// Whether an `==` has held only modulo 2^32.
+    pub fn has_wrapped(&self) -> bool {
+        self.machine.has_wrapped
     }
 
     pub fn evaluate(&mut self) -> Result<&[f64], Stop> {

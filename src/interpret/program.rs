@@ -7,7 +7,7 @@ use super::compile::{Compiler, ROW, Register};
 use super::machine::{Budget, Machine, Memory};
 use super::scalar::round_to_binary32;
 use crate::ir::{Access, ByColumn, ColumnId, Extents, Job, Program, Recording, Step, Stop};
-use crate::plan::Scalar;
+use crate::plan::{Fault, Scalar};
 
 /// A column, the registers that hold its row, and their number.
 type Transfer = (ColumnId, Register, usize);
@@ -153,11 +153,11 @@ impl Runner {
                     for row in 0..*rows {
                         self.row(row, *entry, fetched, stored)
                             .map_err(|stop| match stop {
-                                Stop::Fault { site, .. } => Stop::Fault {
-                                    site,
+                                Stop::Fault(fault) => Stop::Fault(Fault {
                                     step: number,
                                     row,
-                                },
+                                    ..fault
+                                }),
                                 other => other,
                             })?;
                     }

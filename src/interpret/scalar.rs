@@ -1,4 +1,4 @@
-//! What each operation does to single numbers.
+//! What each operation does to single floats.
 
 use crate::ir::Op;
 
@@ -17,12 +17,14 @@ pub fn on_floats(op: Op, a: f64, b: f64) -> f64 {
         Op::Abs => a.abs(),
         Op::Sign if a == 0.0 => 0.0,
         Op::Sign => a.signum(),
+        Op::Min | Op::Max if a.is_nan() || b.is_nan() => f64::NAN,
         Op::Min => a.min(b),
         Op::Max => a.max(b),
         Op::Floor => a.floor(),
         Op::Ceil => a.ceil(),
         Op::Round => a.round_ties_even(),
         Op::Sqrt => a.sqrt(),
+        Op::TimesRoot => a * b.sqrt(),
         Op::Cbrt => a.cbrt(),
         // The standard library gives 1 for some powers with a NaN in them, which would hide it.
         Op::Pow if a.is_nan() || b.is_nan() => f64::NAN,
@@ -51,77 +53,41 @@ pub fn on_floats(op: Op, a: f64, b: f64) -> f64 {
         Op::Greater => f64::from(a > b),
         Op::GreaterOrEqual => f64::from(a >= b),
         Op::Equal => f64::from(a == b),
-        // `ToFloat`: an integer is held exactly, so only the caller's rounding is left to do.
-        Op::ToFloat => a,
-        Op::Quotient
-        | Op::Remainder
-        | Op::ToInteger
-        | Op::Random
-        | Op::Bound
-        | Op::Dot
-        | Op::Cross
-        | Op::Product
-        | Op::Transpose => unreachable!("{op:?} is not an operation on two floats"),
+        Op::IsFinite => f64::from(a.is_finite()),
+        // An integer is held exactly, so only the caller's rounding is left to do.
+        Op::ToFloat | Op::Hold => a,
+        _ => unreachable!("{op:?} is not an operation on two floats"),
     }
 }
 
-/// `None` is a fault.
-pub fn on_integers(op: Op, a: i32, b: i32) -> Option<f64> {
-    let remainder = || match a.wrapping_rem(b) {
-        rest if rest != 0 && (rest < 0) != (b < 0) => rest + b,
-        rest => rest,
-    };
-    Some(f64::from(match op {
-        Op::Negate => a.wrapping_neg(),
-        Op::Add => a.wrapping_add(b),
-        Op::Subtract => a.wrapping_sub(b),
-        Op::Multiply => a.wrapping_mul(b),
-        Op::Quotient | Op::Remainder if b == 0 => return None,
-        Op::Quotient => a.wrapping_div(b) - i32::from(remainder() != a.wrapping_rem(b)),
-        Op::Remainder => remainder(),
-        Op::Abs => a.wrapping_abs(),
-        Op::Bound if !(0..b).contains(&a) => return None,
-        // `ToInteger` has been done by the caller's cast, which saturates.
-        Op::Bound | Op::ToInteger => a,
-        Op::Random => return Some(random(a as u32, b as u32)),
-        _ => return Some(on_floats(op, f64::from(a), f64::from(b))),
-    }))
-}
-
-/// The same steps as `trait_random` in the shaders' library.
-fn random(seed: u32, index: u32) -> f64 {
-    let scramble = |bits: u32| {
-        let bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
-        let bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
-        bits ^ (bits >> 16)
-    };
-    let key = scramble(seed.wrapping_add(0x9e37_79b9));
-    f64::from(scramble(scramble(index.wrapping_add(key)) ^ key) >> 8) / f64::from(1 << 24)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn integer_division_rounds_down() {
-        for (a, b) in [
-            (7, 2),
-            (-7, 2),
-            (7, -2),
-            (-7, -2),
-            (6, -3),
-            (0, 5),
-            (i32::MIN, 3),
-            (i32::MAX, i32::MIN),
-        ] {
-            let quotient = (f64::from(a) / f64::from(b)).floor();
-            assert_eq!(on_integers(Op::Quotient, a, b), Some(quotient));
-            assert_eq!(
-                on_integers(Op::Remainder, a, b),
-                Some(f64::from(a) - f64::from(b) * quotient)
-            );
+/// The quotient, rounded down, and a remainder that is of the divisor's sign and smaller than it. These are the steps of
+/// `trait_divided` in the shaders' library, each rounded to binary32 if `ROUNDS`.
+pub fn divided<const ROUNDS: bool>(a: f64, b: f64) -> [f64; 2] {
+    let round = |value: f64| {
+        if ROUNDS {
+            round_to_binary32(value)
+        } else {
+            value
         }
-        assert_eq!(on_integers(Op::Quotient, 1, 0), None);
+    };
+    let size = b.abs();
+    if !(a.is_finite() && b.is_finite()) || size == 0.0 {
+        return [(a / b).floor(), f64::NAN];
     }
+    let largest = if ROUNDS {
+        f64::from((size as f32).next_down())
+    } else {
+        size.next_down()
+    };
+    let guess = round(a.abs() / size).floor();
+    let rough = round(a.abs() - round(size * guess));
+    let correction = f64::from(rough >= size) - f64::from(rough < 0.0);
+    let turns = round(guess + correction);
+    let rest = round(rough - size * correction).clamp(0.0, largest);
+    let [quotient, rest] = match ((a < 0.0) != (b < 0.0), rest > 0.0) {
+        (false, _) => [turns, rest],
+        (true, false) => [-turns, rest],
+        (true, true) => [round(-turns - 1.0), round(size - rest).min(largest)],
+    };
+    [quotient, rest.copysign(b)]
 }

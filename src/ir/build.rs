@@ -103,6 +103,10 @@ impl Expr {
         Self::apply(op, vec![self, other], Type::Bool)
     }
 
+    pub fn finiteness(self) -> Self {
+        Self::apply(Op::IsFinite, vec![self], Type::Bool)
+    }
+
     pub fn choose(self, then: Expr, otherwise: Expr) -> Self {
         let ty = then.ty.clone();
         let span = self.span;
@@ -156,6 +160,18 @@ impl Expr {
             self.typed(ty)
         } else {
             Self::apply(Op::ToFloat, vec![self], ty)
+        }
+    }
+
+    /// A whole number, or a vector of them, as the given kind with the same 32 bits.
+    pub fn reinterpreted(self, kind: Type) -> Self {
+        let ty = self.ty.with_element(kind);
+        // Only in a proof can an `unsigned` be out of range.
+        let changes = ty.is_unsigned() || self.ty.is_unsigned();
+        if changes {
+            Self::apply(Op::Reinterpret, vec![self], ty)
+        } else {
+            self
         }
     }
 

@@ -20,17 +20,19 @@ pub fn fract(locals: &mut Locals, value: Expr) -> Expr {
     })
 }
 
-/// Of floats, with the quotient rounded down.
-pub fn remainder(locals: &mut Locals, dividend: Expr, divisor: Expr) -> Expr {
-    locals.sharing([dividend, divisor], |[a, b]| {
-        let turns = a.clone().with(Op::Divide, b.clone()).unary(Op::Floor);
-        a.with(Op::Subtract, b.with(Op::Multiply, turns))
-    })
-}
-
 /// This form gives each end exactly.
 pub fn mix(locals: &mut Locals, operands: [Expr; 3]) -> Expr {
     locals.sharing(operands, |[from, to, share]| {
+        // A compiler would drop a product with a constant zero, and a NaN with it.
+        let is_an_end = |share: &f64| *share == 0.0 || *share == 1.0;
+        let has_end = share
+            .as_constant()
+            .is_some_and(|shares| shares.iter().any(is_an_end));
+        let share = if has_end {
+            share.unary(Op::Hold)
+        } else {
+            share
+        };
         let rest = Expr::float(1.0).with(Op::Subtract, share.clone());
         from.with(Op::Multiply, rest)
             .with(Op::Add, to.with(Op::Multiply, share))
@@ -51,24 +53,17 @@ pub fn smoothstep(locals: &mut Locals, operands: [Expr; 3]) -> Expr {
     })
 }
 
-pub fn length(locals: &mut Locals, value: Expr) -> Expr {
+pub fn length(value: Expr) -> Expr {
     if value.ty.is_scalar() {
-        value.unary(Op::Abs)
-    } else {
-        locals.sharing([value], |[v]| norm(v))
+        return value.unary(Op::Abs);
     }
+    let element = value.ty.element().clone();
+    Expr::apply(Op::Length, vec![value], element)
 }
 
-pub fn normalize(locals: &mut Locals, vector: Expr) -> Expr {
+pub fn normalize(vector: Expr) -> Expr {
     let plain = plain_like(&vector.ty);
-    locals.sharing([vector], |[v]| {
-        v.clone().with(Op::Divide, norm(v)).typed(plain)
-    })
-}
-
-fn norm(vector: Expr) -> Expr {
-    let element = vector.ty.element().clone();
-    Expr::apply(Op::Dot, vec![vector.clone(), vector], element).unary(Op::Sqrt)
+    vector.unary(Op::Normalize).typed(plain)
 }
 
 pub fn outer(locals: &mut Locals, left: Expr, right: Expr, matrix: &Type) -> Expr {
@@ -111,12 +106,9 @@ pub fn simple_power(locals: &mut Locals, base: &Expr, power: Exponent) -> Option
         return None;
     }
     let mut statements: Vec<Stmt> = Vec::new();
-    let mut square = locals.share(base.clone(), &mut statements);
-    let mut product = match denominator {
-        2 => Some(square.clone().unary(Op::Sqrt)),
-        3 => Some(square.clone().unary(Op::Cbrt)),
-        _ => None,
-    };
+    let base = locals.share(base.clone(), &mut statements);
+    let mut square = base.clone();
+    let mut product: Option<Expr> = None;
     let mut remaining = numerator / denominator;
     while remaining > 0 {
         if remaining % 2 == 1 {
@@ -129,10 +121,16 @@ pub fn simple_power(locals: &mut Locals, base: &Expr, power: Exponent) -> Option
             square = locals.share(square.clone().with(Op::Multiply, square), &mut statements);
         }
     }
+    let size = match (product, denominator) {
+        (product, 1) => product?,
+        (Some(product), _) => product.with(Op::TimesRoot, base),
+        (None, 2) => base.unary(Op::Sqrt),
+        (None, _) => base.unary(Op::Cbrt),
+    };
     let value = if *power.numer() < 0 {
-        Expr::float(1.0).with(Op::Divide, product?)
+        Expr::float(1.0).with(Op::Divide, size)
     } else {
-        product?
+        size
     };
     Some(Expr::block(statements, value))
 }

@@ -111,7 +111,7 @@ pub enum Op {
     Subtract,
     Multiply,
     Divide,
-    /// Of integers, rounding down. It faults on zero, as does `Remainder`.
+    /// Rounded down. Of whole numbers it faults on zero, as does `Remainder`.
     Quotient,
     Remainder,
     Abs,
@@ -122,6 +122,8 @@ pub enum Op {
     Ceil,
     Round,
     Sqrt,
+    /// The first operand times the root of the second. Its slope is zero where both are.
+    TimesRoot,
     Cbrt,
     Pow,
     Exp,
@@ -139,7 +141,27 @@ pub enum Op {
     Cosh,
     Tanh,
     ToFloat,
+    /// Truncates a float to the result's kind of whole number, as far as that reaches. It faults on a NaN.
     ToInteger,
+    /// The low 32 bits of a whole number, as the result's kind. In a proof it also takes structs and arrays.
+    Reinterpret,
+    Bits,
+    FromBits,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Complement,
+    /// The count is taken modulo 32.
+    ShiftLeft,
+    ShiftRight,
+    CountBits,
+    /// This and the next three stand only in a proof's own statements, where an `unsigned` is exact.
+    Widen,
+    ExactAdd,
+    ExactSubtract,
+    ExactMultiply,
+    /// The same float, across which a shader compiler may not regroup arithmetic.
+    Hold,
     /// To the nearest binary32.
     Rounded,
     /// A slope times a change, but zero where the change is zero, even if the slope is infinite.
@@ -152,10 +174,17 @@ pub enum Op {
     GreaterOrEqual,
     /// Of two whole values of any type.
     Equal,
+    /// As `Equal`, but an `unsigned` need agree only in its low 32 bits. It stands only in a proof's own statements.
+    Congruent,
+    /// Of a whole value of any type.
+    IsFinite,
     Random,
     /// An index and a length give the index, or a fault if it is out of range.
     Bound,
 
+    /// This and `Normalize` neither overflow nor underflow on the way.
+    Length,
+    Normalize,
     Dot,
     Cross,
     /// Of two matrices, or of a matrix and a vector on either side.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{CollectionId, ColumnId, Derivative, Expr, ExprKind, Node, Op, Stmt, Type, Variable};
 use crate::diagnostic::{FileId, Span};
 use crate::fingerprint::Fingerprint;
+use crate::plan::FaultKind;
 
 #[derive(Debug)]
 pub struct Function {
@@ -123,7 +124,9 @@ impl Facts {
             Node::Stmt(Stmt::For(..)) => self.loops = true,
             Node::Stmt(_) => {}
             Node::Expr(expr) => match &expr.kind {
-                ExprKind::Apply(op, operands) => self.can_fault |= can_fault(*op, operands),
+                ExprKind::Apply(op, operands) => {
+                    self.can_fault |= fault_of(*op, operands).is_some()
+                }
                 ExprKind::Load(column, _) => _ = self.loads.insert(*column),
                 ExprKind::Call(callee, _) => self.absorb(&callee.facts),
                 ExprKind::Reduce(_) => {
@@ -175,18 +178,26 @@ impl Facts {
     }
 }
 
-pub fn can_fault(op: Op, operands: &[Expr]) -> bool {
+/// How the operation can fault, if it can.
+pub fn fault_of(op: Op, operands: &[Expr]) -> Option<FaultKind> {
     match op {
-        Op::Bound => true,
-        Op::Quotient | Op::Remainder => match &operands[1].kind {
-            ExprKind::Constant(divisors) => divisors.0.contains(&0.0),
-            // A collection is never empty.
-            _ => !matches!(
-                operands[1].root().kind,
-                ExprKind::Rows(_) | ExprKind::Extent(_)
-            ),
-        },
-        _ => false,
+        Op::Bound => Some(match operands[0].kind {
+            ExprKind::Apply(Op::Reinterpret, _) => FaultKind::UnsignedIndex,
+            _ => FaultKind::Index,
+        }),
+        Op::ToInteger => Some(FaultKind::NanToInteger),
+        Op::Quotient | Op::Remainder if operands[0].ty.is_integral() => {
+            let may_be_zero = match &operands[1].kind {
+                ExprKind::Constant(divisors) => divisors.0.contains(&0.0),
+                // A collection is never empty.
+                _ => !matches!(
+                    operands[1].root().kind,
+                    ExprKind::Rows(_) | ExprKind::Extent(_)
+                ),
+            };
+            may_be_zero.then_some(FaultKind::Division)
+        }
+        _ => None,
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::{ByColumn, ColumnId, Extents, Lowered};
 use crate::diagnostic::Span;
-use crate::plan::Site;
+use crate::plan::Fault;
 
 pub struct Job<'a> {
     pub program: &'a Lowered,
@@ -31,12 +31,7 @@ pub struct Recording {
 /// Why code did not run to its end.
 #[derive(Clone, Debug)]
 pub enum Stop {
-    /// Step 0 is `start`.
-    Fault {
-        site: Site,
-        step: usize,
-        row: usize,
-    },
+    Fault(Fault),
     /// In a proof cell, a NaN or an infinity entered a comparison, `min` or `max`.
     NotFinite(Span),
     Timeout,

@@ -11,6 +11,8 @@ use crate::units::{Dimension, Unit};
 pub enum Type {
     Bool,
     Integer,
+    /// In a proof's own statements its arithmetic is exact, so there it may be negative or past 32 bits.
+    Unsigned,
     Float(Unit),
     Vector(Arc<Type>, usize),
     /// Its element, rows and columns.
@@ -77,7 +79,7 @@ impl Type {
     /// How many scalars a value holds.
     pub fn width(&self) -> usize {
         match self {
-            Self::Bool | Self::Integer | Self::Float(_) => 1,
+            Self::Bool | Self::Integer | Self::Unsigned | Self::Float(_) => 1,
             Self::Vector(_, length) => *length,
             Self::Matrix(_, rows, columns) => rows * columns,
             Self::Array(element, length) => element.width() * length,
@@ -88,7 +90,7 @@ impl Type {
     /// How many components, rows, elements or fields it has. A scalar has none.
     pub fn parts(&self) -> usize {
         match self {
-            Self::Bool | Self::Integer | Self::Float(_) => 0,
+            Self::Bool | Self::Integer | Self::Unsigned | Self::Float(_) => 0,
             Self::Vector(_, length) | Self::Matrix(_, length, _) | Self::Array(_, length) => {
                 *length
             }
@@ -136,14 +138,18 @@ impl Type {
         self.parts() == 0
     }
 
-    /// Whether it is an integer or a vector of them.
+    /// Whether it is a whole number of either kind, or a vector of them.
     pub fn is_integral(&self) -> bool {
-        matches!(self.element(), Self::Integer)
+        matches!(self.element(), Self::Integer | Self::Unsigned)
+    }
+
+    pub fn is_unsigned(&self) -> bool {
+        matches!(self.element(), Self::Unsigned)
     }
 
     /// Whether it is a number, a vector or a matrix.
     pub fn is_numeric(&self) -> bool {
-        matches!(self.element(), Self::Integer | Self::Float(_))
+        self.is_integral() || matches!(self.element(), Self::Float(_))
     }
 
     /// The unit of a number, vector or matrix, or of an array of them. Anything else is plain.
@@ -172,6 +178,7 @@ impl Type {
         match self {
             Self::Bool => vec![Scalar::Bool],
             Self::Integer => vec![Scalar::Integer],
+            Self::Unsigned => vec![Scalar::Unsigned],
             Self::Float(_) => vec![Scalar::Float],
             Self::Record(record) => record
                 .fields
@@ -179,6 +186,14 @@ impl Type {
                 .flat_map(|field| field.ty.scalars())
                 .collect(),
             _ => self.part(0).scalars().repeat(self.parts()),
+        }
+    }
+
+    /// The kind of its first scalar, which is that of all in a number, a vector or a matrix.
+    pub fn scalar(&self) -> Scalar {
+        match self {
+            Self::Bool | Self::Integer | Self::Unsigned | Self::Float(_) => self.scalars()[0],
+            _ => self.part(0).scalar(),
         }
     }
 
@@ -194,7 +209,9 @@ impl Type {
     /// Whether they are one type, however their units are spelled.
     pub fn agrees(&self, other: &Type) -> bool {
         match (self, other) {
-            (Self::Bool, Self::Bool) | (Self::Integer, Self::Integer) => true,
+            (Self::Bool, Self::Bool)
+            | (Self::Integer, Self::Integer)
+            | (Self::Unsigned, Self::Unsigned) => true,
             (Self::Float(a), Self::Float(b)) => a.dimension == b.dimension,
             (Self::Array(a, m), Self::Array(b, n)) => m == n && a.agrees(b),
             (Self::Record(a), Self::Record(b)) => {
@@ -215,7 +232,7 @@ impl Type {
     /// Whether both are numbers, or vectors or matrices of one size.
     pub fn same_shape(&self, other: &Type) -> bool {
         match (self, other) {
-            (Self::Integer | Self::Float(_), Self::Integer | Self::Float(_)) => true,
+            _ if self.is_scalar() && other.is_scalar() => self.is_numeric() && other.is_numeric(),
             (Self::Vector(_, m), Self::Vector(_, n)) => m == n,
             (Self::Matrix(_, r, c), Self::Matrix(_, s, d)) => (r, c) == (s, d),
             _ => false,
@@ -229,6 +246,7 @@ impl std::fmt::Display for Type {
         match self {
             Self::Bool => f.write_str("bool"),
             Self::Integer => f.write_str("integer"),
+            Self::Unsigned => f.write_str("unsigned"),
             Self::Float(unit) => match unit.text() {
                 text if text.is_empty() => f.write_str("float"),
                 text => write!(f, "float<{text}>"),

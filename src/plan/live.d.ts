@@ -25,6 +25,7 @@ interface Plan {
   state_words: number;
   before_words: number;
   status_words: number;
+  status: { steps: number; cut: number; faults: number; sites: number };
   frame_words: number;
 }
 
@@ -38,7 +39,7 @@ interface Field {
   stride: number;
   rows: number;
   width: number;
-  scalar: "float" | "integer" | "bool";
+  scalar: "float" | "integer" | "unsigned" | "bool";
   unit: string;
   scale: number;
   frame_at: number | null;

@@ -43,6 +43,7 @@ pub enum Scalar {
     /// The bits of a binary32 in coherent SI.
     Float,
     Integer,
+    Unsigned,
     /// 0 or 1.
     Bool,
 }

@@ -9,6 +9,7 @@
 mod bindings;
 pub mod control;
 mod live;
+pub mod status;
 
 use std::sync::Arc;
 
@@ -16,20 +17,9 @@ use serde::{Deserialize, Serialize};
 
 pub use bindings::*;
 pub use live::*;
+pub use status::Fault;
 
 use crate::diagnostic::Span;
-
-/// The words of the status buffer.
-pub mod status {
-    /// How many steps were finished. It is written last, so it is also the mark of completion.
-    pub const STEPS: usize = 0;
-    /// Not zero if the adapter ended a loop early. The state is then worthless.
-    pub const CUT: usize = 1;
-    // Word 2 is not zero if any site faulted, which spares a browser a search of the sites on every frame.
-    /// From here, two words for each fault site, zero if it did not fault: the bitwise complements of its first step in
-    /// the submission (from 0) and of its first row.
-    pub const SITES: usize = 4;
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {
@@ -48,6 +38,7 @@ pub struct Plan {
     /// At least 1.
     pub before_words: usize,
     pub status_words: usize,
+    pub status: status::Layout,
     /// 0 if nothing is recorded on the device.
     pub frame_words: usize,
     #[serde(skip)]
@@ -82,13 +73,16 @@ pub struct Site {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FaultKind {
     Index,
+    UnsignedIndex,
     Division,
+    NanToInteger,
 }
 
 impl FaultKind {
     pub fn message(self) -> &'static str {
         match self {
-            Self::Index => "an index is out of range",
+            Self::NanToInteger => "a NaN is converted to a whole number",
+            Self::Index | Self::UnsignedIndex => "an index is out of range",
             Self::Division => "an integer is divided by zero",
         }
     }

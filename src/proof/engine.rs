@@ -159,7 +159,7 @@ impl Engine {
             return match on_gpu(gpu, &job, &compiled) {
                 Ok(recording) => Ok((recording, compiled.plan.wgsl)),
                 Err(Failure::Cut) => continue,
-                Err(Failure::Fault { site, step, row }) => Err(Stop::Fault { site, step, row }),
+                Err(Failure::Fault(fault)) => Err(Stop::Fault(fault)),
                 Err(Failure::Timeout) => Err(Stop::Timeout),
                 Err(Failure::Machine(message)) => Err(Stop::Machine(
                     match codegen::validate(&compiled.plan.wgsl) {

@@ -229,7 +229,9 @@ pub struct Expr {
 #[derive(Debug)]
 pub enum ExprKind {
     Bool(bool),
+    /// A whole number with no suffix, which is `unsigned` only if it is too large for an `integer`.
     Integer(f64),
+    Unsigned(f64),
     Float(f64, Option<Unit>),
     Text(String),
     /// A value, its fields, or a name in a namespace: only the checker can tell.
@@ -245,6 +247,7 @@ pub enum ExprKind {
     Tuple(Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
+    Complement(Box<Expr>),
     Binary {
         operator: Operator,
         at: Span,
@@ -313,11 +316,15 @@ pub enum Operator {
     NotEqual,
     And,
     Or,
+    BitAnd,
+    BitOr,
+    ShiftLeft,
+    ShiftRight,
 }
 
 impl Operator {
     /// Each operator's symbol and how tightly it binds.
-    pub const TABLE: [(Self, &'static str, u8); 14] = [
+    pub const TABLE: [(Self, &'static str, u8); 18] = [
         (Self::Or, "||", 1),
         (Self::And, "&&", 2),
         (Self::Less, "<", Self::COMPARISON),
@@ -326,14 +333,19 @@ impl Operator {
         (Self::GreaterOrEqual, ">=", Self::COMPARISON),
         (Self::Equal, "==", Self::COMPARISON),
         (Self::NotEqual, "!=", Self::COMPARISON),
-        (Self::Add, "+", 4),
-        (Self::Subtract, "-", 4),
-        (Self::Multiply, "*", 5),
-        (Self::Divide, "/", 5),
-        (Self::Remainder, "%", 5),
-        (Self::Power, "^", 6),
+        (Self::BitOr, "|", 4),
+        (Self::BitAnd, "&", 5),
+        (Self::ShiftLeft, "<<", 6),
+        (Self::ShiftRight, ">>", 6),
+        (Self::Add, "+", Self::SUM),
+        (Self::Subtract, "-", Self::SUM),
+        (Self::Multiply, "*", 8),
+        (Self::Divide, "/", 8),
+        (Self::Remainder, "%", 8),
+        (Self::Power, "^", 9),
     ];
     pub const COMPARISON: u8 = 3;
+    pub const SUM: u8 = 7;
 
     pub fn symbol(self) -> &'static str {
         let row = Self::TABLE.iter().find(|row| row.0 == self);

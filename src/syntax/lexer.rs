@@ -32,9 +32,10 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 const PAIRS: &[&str] = &[
-    "..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=",
+    "..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "<<",
 ];
-const SINGLES: &str = "+-*/%^!<>=?:;,.()[]{}";
+// `>>` is two tokens, since it may close two types.
+const SINGLES: &str = "+-*/%^!<>=?:;,.()[]{}&|~";
 
 /// Splits `code`, which stands at `place` in its file. The last token is [`Kind::End`].
 pub fn tokens<'a>(code: &'a str, place: Span, errors: &mut Vec<Diagnostic>) -> Vec<Token<'a>> {
@@ -113,7 +114,7 @@ fn scan(rest: &str, first: char) -> (usize, Scanned) {
             })),
         )
     } else if first.is_ascii_digit() {
-        number(rest.as_bytes())
+        number(rest)
     } else if first == '"' {
         string(rest)
     } else if PAIRS.iter().any(|pair| rest.starts_with(pair)) {
@@ -126,17 +127,28 @@ fn scan(rest: &str, first: char) -> (usize, Scanned) {
             first.escape_debug(),
             u32::from(first)
         );
-        (
-            first.len_utf8(),
-            Err((
-                message,
-                plain_spelling(first).map(|plain| format!("write `{plain}`")),
-            )),
-        )
+        (first.len_utf8(), Err((message, advice(first, rest))))
     }
 }
 
-fn number(bytes: &[u8]) -> (usize, Scanned) {
+fn number(rest: &str) -> (usize, Scanned) {
+    let bytes = rest.as_bytes();
+    let with_suffix = |end: usize| {
+        let after = rest[end..].strip_prefix('u');
+        let has_suffix =
+            after.is_some_and(|after| !after.starts_with(unicode_ident::is_xid_continue));
+        (end + usize::from(has_suffix), Ok(Some(Kind::Integer)))
+    };
+    if let [b'0', b'x' | b'X', digits @ ..] = bytes
+        && digits.first().is_some_and(u8::is_ascii_hexdigit)
+    {
+        return with_suffix(
+            2 + digits
+                .iter()
+                .take_while(|byte| byte.is_ascii_hexdigit())
+                .count(),
+        );
+    }
     let digits_end = |from: usize| {
         from + bytes
             .iter()
@@ -155,14 +167,11 @@ fn number(bytes: &[u8]) -> (usize, Scanned) {
             end = digits_end(from);
         }
     }
-    (
-        end,
-        Ok(Some(if end == whole {
-            Kind::Integer
-        } else {
-            Kind::Float
-        })),
-    )
+    if end == whole {
+        with_suffix(end)
+    } else {
+        (end, Ok(Some(Kind::Float)))
+    }
 }
 
 fn string(rest: &str) -> (usize, Scanned) {
@@ -183,6 +192,16 @@ fn string(rest: &str) -> (usize, Scanned) {
     )
 }
 
+fn advice(character: char, rest: &str) -> Option<String> {
+    let is_temperature = ["°C", "°F", "° C", "° F", "℃", "℉"]
+        .iter()
+        .any(|unit| rest.starts_with(unit));
+    if is_temperature {
+        return Some(crate::units::NO_OFFSET_UNITS.into());
+    }
+    plain_spelling(character).map(|plain| format!("write `{plain}`"))
+}
+
 /// What a character pasted from a typeset page, or from another language, should have been.
 fn plain_spelling(character: char) -> Option<&'static str> {
     Some(match character {
@@ -196,8 +215,7 @@ fn plain_spelling(character: char) -> Option<&'static str> {
         '²' => "2` after a unit, or `^ 2",
         '³' => "3` after a unit, or `^ 3",
         '°' => "deg",
-        '&' => "&&",
-        '|' => "||",
+
         '#' => "//",
         _ => return None,
     })

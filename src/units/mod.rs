@@ -15,6 +15,9 @@ pub type Exponent = num_rational::Ratio<i16>;
 /// Keeps every exponent, and its negation, well inside `i16`.
 pub const LARGEST_EXPONENT: i16 = 1000;
 
+pub const NO_OFFSET_UNITS: &str =
+    "there are no offset units: write temperatures in `K`, where 0 °C is `273.15 K`";
+
 /// Powers of the seven base units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dimension([Exponent; 7]);
@@ -223,7 +226,7 @@ pub fn lookup(name: &str) -> Option<(Dimension, Size)> {
 /// Advice for a name that [`lookup`] does not know.
 pub fn advice(name: &str) -> Option<String> {
     if matches!(name, "degC" | "degF" | "celsius" | "fahrenheit") {
-        return Some("there are no offset units: write temperatures in `K`".into());
+        return Some(NO_OFFSET_UNITS.into());
     }
     let mut unprefixed = UNITS.iter().filter(|unit| !unit.takes_prefixes);
     let is_prefix = |text: &str| PREFIXES.iter().any(|(prefix, _)| *prefix == text);

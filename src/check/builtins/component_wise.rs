@@ -90,10 +90,12 @@ impl Checker<'_> {
             }
             Div => {
                 let values = self.alike(operands, name)?;
-                match like(&values[0]) {
-                    ty if ty.is_integral() => Expr::apply(Op::Quotient, values, ty),
-                    ty => Expr::apply(Op::Divide, values, plain_like(&ty)).unary(Op::Floor),
-                }
+                let ty = if values[0].ty.is_integral() {
+                    like(&values[0])
+                } else {
+                    plain_like(&shape)
+                };
+                Expr::apply(Op::Quotient, values, ty)
             }
             Atan2 => Expr::apply(
                 Op::Atan2,

@@ -44,16 +44,10 @@ impl Checker<'_> {
             _ => self.require_numbers_or_vectors(name, &operands)?,
         }
         Ok(match function {
-            Length => compound::length(
-                &mut self.frame.locals,
-                operands.remove(0).value.into_floats(),
-            ),
+            Length => compound::length(operands.remove(0).value.into_floats()),
             Distance => {
                 let [from, to] = exactly(self.unify(operands, "the arguments of `distance`")?);
-                compound::length(
-                    &mut self.frame.locals,
-                    from.with(Op::Subtract, to).into_floats(),
-                )
+                compound::length(from.into_floats().with(Op::Subtract, to.into_floats()))
             }
             Transpose => {
                 let matrix = operands.remove(0).value.into_floats();
@@ -71,7 +65,7 @@ impl Checker<'_> {
             }
             Normalize => {
                 let [vector] = self.vectors(name, operands)?;
-                compound::normalize(&mut self.frame.locals, vector)
+                compound::normalize(vector)
             }
             Diagonal => {
                 let [vector] = self.vectors(name, operands)?;

@@ -1,5 +1,6 @@
 //! The one table of built-in functions.
 
+mod bits;
 mod component_wise;
 mod geometric;
 
@@ -9,6 +10,7 @@ use super::{Checked, Checker, counted};
 use crate::diagnostic::Span;
 use crate::ir::{Expr, Generator, MarkKind, Op, Reduction, Series, Type};
 use crate::syntax::ast::Argument;
+use bits::OnBits;
 use component_wise::ComponentWise;
 use geometric::Geometric;
 
@@ -16,6 +18,7 @@ use geometric::Geometric;
 pub enum Builtin {
     ComponentWise(ComponentWise),
     Geometric(Geometric),
+    OnBits(OnBits),
     Reduction(Reduction),
     AboutRows(AboutRows),
     Derivative,
@@ -138,7 +141,14 @@ const ORIGINAL: &[Row] = &[
 ];
 
 /// Every name since. Each yields to any name of the user's, so that no page changes its meaning.
-const ADDED: &[Row] = &[];
+const ADDED: &[Row] = &[
+    ("unsigned", Builtin::OnBits(OnBits::Unsigned)),
+    ("xor", Builtin::OnBits(OnBits::Xor)),
+    ("count_bits", Builtin::OnBits(OnBits::CountBits)),
+    ("bits", Builtin::OnBits(OnBits::Bits)),
+    ("from_bits", Builtin::OnBits(OnBits::FromBits)),
+    ("is_finite", Builtin::OnBits(OnBits::IsFinite)),
+];
 
 impl Builtin {
     pub fn named(name: &str) -> Option<Self> {
@@ -161,7 +171,10 @@ impl Builtin {
 
     /// Whether it takes values and gives a value, as a declared function does.
     pub fn is_function(self) -> bool {
-        matches!(self, Self::ComponentWise(_) | Self::Geometric(_))
+        matches!(
+            self,
+            Self::ComponentWise(_) | Self::Geometric(_) | Self::OnBits(_)
+        )
     }
 
     /// `min` and `max` are reductions only with one argument.
@@ -216,6 +229,13 @@ impl Checker<'_> {
                 arguments,
                 span,
                 |checker, operands| checker.geometric(name, function, operands, span),
+            ),
+            Builtin::OnBits(function) => self.applied(
+                name,
+                function.arity(),
+                arguments,
+                span,
+                |checker, operands| checker.on_bits(name, function, operands, span),
             ),
             Builtin::Reduction(_) => unreachable!("a reduction was taken above"),
             Builtin::AboutRows(question) => self.about_rows(name, question, arguments, span),

@@ -331,7 +331,7 @@ impl Checker<'_> {
             Shown
                 if matches!(
                     own,
-                    Type::Bool | Type::Integer | Type::Float(_) | Type::Vector(..)
+                    Type::Bool | Type::Integer | Type::Unsigned | Type::Float(_) | Type::Vector(..)
                 ) =>
             {
                 own.clone()

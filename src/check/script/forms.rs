@@ -80,7 +80,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn single_integer(&mut self, value: &ast::Expr, what: &str) -> Checked<Expr> {
-        let value = self.expr_as(value, &Type::Integer, what)?;
+        let value = self.count(value, what)?;
         self.require_axes(&value, Axes::NONE, what).map(|()| value)
     }
 

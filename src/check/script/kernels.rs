@@ -115,7 +115,7 @@ impl Checker<'_> {
                     &parameter.ty,
                     &format!("the argument `{}`", parameter.name),
                 )?;
-                Ok((parameter.name.clone(), value, None))
+                Ok((parameter.name.clone(), checker.wrapped(value), None))
             },
         )?;
         let result = function.result.clone();

@@ -298,9 +298,9 @@ impl Checker<'_> {
         to: &ast::Expr,
         body: &[ast::Stmt],
     ) -> Checked<()> {
-        let [from, to] = [from, to]
-            .map(|bound| self.constant_as(bound, &Type::Integer, "in a proof, a loop's bound"));
-        for turn in from?[0] as i32..to?[0] as i32 {
+        let [from, to] =
+            [from, to].map(|bound| self.constant_count(bound, "in a proof, a loop's bound"));
+        for turn in from? as i32..to? as i32 {
             self.script.turns += 1;
             if self.script.turns > MOST_TURNS {
                 let error = Diagnostic::error(

@@ -191,6 +191,7 @@ impl Checker<'_> {
         }
         let index = self.field_index(&owner.record, field)?;
         let value = self.expr_as(value, &owner.record.fields[index].ty, &name)?;
+        let value = self.wrapped(value);
         match owner.collection {
             Some(_) => self.require_axes(&value, Axes::CASES, &name)?,
             None => self.require_axes(

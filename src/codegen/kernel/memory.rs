@@ -5,12 +5,10 @@ use std::collections::BTreeSet;
 use super::{Kernel, Procedure};
 use crate::codegen::wgsl::Code;
 use crate::ir::{Access, CollectionId, ColumnId, Type};
-use crate::plan::{Binding, BufferType, PAGE_WORDS, Role, Scalar, control};
+use crate::plan::{Binding, BufferType, PAGE_WORDS, Role, Scalar, control, status};
 
 /// A wider array is moved in a loop, to keep the shader small.
 const WIDEST_WRITTEN_OUT: usize = 64;
-
-const STATUS: &str = "struct TraitStatus { steps: u32, cut: u32, faulted: u32, spare: u32, sites: array<atomic<u32>> }\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Buffer {
@@ -60,7 +58,7 @@ impl Kernel<'_> {
 
     /// The declarations that open the shader.
     pub(super) fn declarations(&self, bindings: &[Binding]) -> String {
-        let mut text = control::declaration(&self.collections.raw) + STATUS;
+        let mut text = control::declaration(&self.collections.raw) + &status::declaration();
         let mut pages = (0..).map(page_name);
         for binding in bindings {
             let variable = match binding.role {
@@ -82,6 +80,9 @@ impl Kernel<'_> {
                 "@group(0) @binding({}) var<{space}> {variable};\n",
                 binding.number
             );
+        }
+        if self.reports_faults {
+            text += &status::fault_reporter();
         }
         text + &self.page_accessors() + "\n"
     }
@@ -326,6 +327,7 @@ impl Kernel<'_> {
                     match scalar {
                         Scalar::Float => format!("bitcast<f32>({bits})"),
                         Scalar::Integer => format!("bitcast<i32>({bits})"),
+                        Scalar::Unsigned => bits,
                         Scalar::Bool => format!("{bits} != 0u"),
                     }
                 };

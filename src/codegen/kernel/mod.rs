@@ -99,6 +99,7 @@ struct Kernel<'a> {
     collections: ByCollection<String>,
     /// Some code reads the singletons as they were when its dispatch began.
     reads_before: bool,
+    reports_faults: bool,
 }
 
 /// Fails, naming the limit, if a state of this many words is too large.
@@ -135,6 +136,7 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         layout: &layout,
         collections: ByCollection::new(),
         reads_before: false,
+        reports_faults: false,
     };
     kernel.writer.unrolling = if request.effort == Effort::Unrolled {
         32
@@ -155,7 +157,8 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         control: layout.control(extents),
         state_words: layout.state.words,
         before_words: layout.state.region(None).stride,
-        status_words: status::SITES + 2 * kernel.writer.sites.len().max(1),
+        status_words: status::LAYOUT.sites + kernel.writer.sites.len().max(1),
+        status: status::LAYOUT,
         frame_words: layout.frame.words,
         sites: kernel.writer.sites,
     };
@@ -297,13 +300,8 @@ impl Kernel<'_> {
             can_fault,
         } = fill(self);
         if can_fault {
-            self.writer.block("if (trait_fault.x != 0u)", |writer| {
-                writer.line("status.faulted = 1u;");
-                writer.line(format!(
-                    "atomicMax(&status.sites[2u * trait_fault.x - 2u], ~{step});"
-                ));
-                writer.line("atomicMax(&status.sites[2u * trait_fault.x - 1u], ~trait_fault.y);");
-            });
+            self.writer.line(format!("trait_report_fault({step});"));
+            self.reports_faults = true;
         }
         if loops {
             self.writer.line("trait_report_cut();");

@@ -77,7 +77,8 @@ impl Code {
     pub fn infix(&self, symbol: &str, right: &Code) -> Self {
         let (binding, left_needs, right_needs) = match symbol {
             "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
-            "*" | "/" => (Binding::Product, Binding::Product, Binding::Unary),
+            "*" | "/" | "%" => (Binding::Product, Binding::Product, Binding::Unary),
+            "&" | "|" | "^" => (Binding::Loose, Binding::Unary, Binding::Unary),
             _ => (Binding::Loose, Binding::Sum, Binding::Sum),
         };
         Self {
@@ -194,6 +195,7 @@ impl Writer {
                     .iter()
                     .map(|argument| self.operand(argument))
                     .collect();
+                let arguments = self.packed_arguments(function, arguments);
                 Code::call(&name, &arguments.iter().collect::<Vec<_>>())
             }
             ExprKind::Block(statements, value) => {
@@ -301,12 +303,14 @@ impl Writer {
         Code::name(name)
     }
 
-    /// `a != b`, if this is the negation of a comparison of two scalars.
+    /// `a != b`, if this is the negation of a comparison of two scalars. Floats keep `!(a == b)`, since through naga
+    /// their `!=` is false for a NaN.
     pub fn inequality(&mut self, negated: &Expr) -> Option<Code> {
         let ExprKind::Apply(Op::Equal, sides) = &negated.kind else {
             return None;
         };
-        sides[0].ty.is_scalar().then(|| {
+        let is_plain = sides[0].ty.is_scalar() && !sides[0].ty.holds_floats();
+        is_plain.then(|| {
             self.operand(&sides[0])
                 .infix("!=", &self.operand(&sides[1]))
         })

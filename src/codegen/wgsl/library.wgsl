@@ -14,11 +14,43 @@ fn trait_nan() -> f32 { return bitcast<f32>(0x7fc00000u | trait_zero); }
 // Compilers assume that `x != x` is false, so this reads the bits.
 fn trait_is_nan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }
 
+fn trait_is_finite(x: f32) -> bool { return (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u; }
+
+// WGSL's own give the other operand for a NaN, which would hide it.
+fn trait_min(a: f32, b: f32) -> f32 { return select(min(a, b), a + b, trait_is_nan(a) | trait_is_nan(b)); }
+
+fn trait_max(a: f32, b: f32) -> f32 { return select(max(a, b), a + b, trait_is_nan(a) | trait_is_nan(b)); }
+
+fn trait_sign(x: f32) -> f32 { return select(sign(x), x, trait_is_nan(x)); }
+
+fn trait_sign_unsigned(x: u32) -> u32 { return min(x, 1u); }
+
+fn trait_times_root(factor: f32, x: f32) -> f32 { return factor * sqrt(x); }
+
+// The top three bits of the exponent.
+fn trait_binade(x: f32) -> u32 { return bitcast<u32>(x) & 0x70000000u; }
+
+// A power of two that brings the floats of this binade within 2^16 of 1.
+fn trait_scaling(binade: u32) -> f32 { return bitcast<f32>(0x77000000u - binade); }
+
+fn trait_unscaling(binade: u32) -> f32 { return bitcast<f32>(0x08000000u + binade); }
+
+fn trait_shift_left(a: i32, count: i32) -> i32 { return a << (bitcast<u32>(count) & 31u); }
+
+fn trait_shift_right(a: i32, count: i32) -> i32 { return a >> (bitcast<u32>(count) & 31u); }
+
+fn trait_shift_left_unsigned(a: u32, count: u32) -> u32 { return a << (count & 31u); }
+
+fn trait_shift_right_unsigned(a: u32, count: u32) -> u32 { return a >> (count & 31u); }
+
 // The row that this invocation is working on.
 var<private> trait_row: i32;
 
 // The place of the first fault, counted from 1, and the row that met it. Zero if there has been none.
 var<private> trait_fault: vec2u;
+
+// If that fault was an index out of range, the index and the length.
+var<private> trait_fault_numbers: vec2i;
 
 fn trait_require(holds: bool, site: u32) {
   trait_fault = select(vec2u(site, u32(trait_row)), trait_fault, holds | (trait_fault.x != 0u));
@@ -26,12 +58,18 @@ fn trait_require(holds: bool, site: u32) {
 
 fn trait_bound(index: i32, count: i32, site: u32) -> i32 {
   let inside = u32(index) < u32(count);
+  trait_fault_numbers = select(vec2i(index, count), trait_fault_numbers, trait_fault.x != 0u);
   trait_require(inside, site);
   return select(0, index, inside);
 }
 
 fn trait_divisor(divisor: i32, site: u32) -> i32 {
   trait_require(divisor != 0, site);
+  return divisor;
+}
+
+fn trait_divisor_unsigned(divisor: u32, site: u32) -> u32 {
+  trait_require(divisor != 0u, site);
   return divisor;
 }
 
@@ -44,7 +82,35 @@ fn trait_quotient(a: i32, b: i32) -> i32 {
 
 fn trait_remainder(a: i32, b: i32) -> i32 { return a - trait_quotient(a, b) * b; }
 
-fn trait_integer(x: f32) -> i32 { return select(i32(x), 2147483647, x >= 2147483648.0); }
+// The quotient, rounded down, and a remainder of the divisor's sign that is smaller than it. A division may be off
+// by a rounding, so the first guess is corrected, and what is left is kept in range.
+fn trait_divided(a: f32, b: f32) -> vec2f {
+  let size = abs(b);
+  let largest = bitcast<f32>(bitcast<u32>(size) - 1u);
+  let guess = floor(abs(a) / size);
+  let rough = trait_hold(abs(a) - size * guess);
+  let correction = f32(rough >= size) - f32(rough < 0.0);
+  let turns = guess + correction;
+  let rest = clamp(rough - size * correction, 0.0, largest);
+  let opposed = select(vec2f(-turns, rest), vec2f(-turns - 1.0, min(size - rest, largest)), rest > 0.0);
+  let both = select(vec2f(turns, rest), opposed, (a < 0.0) != (b < 0.0));
+  let is_defined = trait_is_finite(a) & trait_is_finite(b) & (size > 0.0);
+  return select(vec2f(floor(a / b), trait_nan()), vec2f(both.x, trait_signed(both.y, b)), is_defined);
+}
+
+fn trait_div(a: f32, b: f32) -> f32 { return trait_divided(a, b).x; }
+
+fn trait_mod(a: f32, b: f32) -> f32 { return trait_divided(a, b).y; }
+
+fn trait_integer(x: f32, site: u32) -> i32 {
+  trait_require(!trait_is_nan(x), site);
+  return select(i32(x), 2147483647, x >= 2147483648.0);
+}
+
+fn trait_unsigned(x: f32, site: u32) -> u32 {
+  trait_require(!trait_is_nan(x), site);
+  return select(u32(x), 0xffffffffu, x >= 4294967296.0);
+}
 
 fn trait_scale(slope: f32, change: f32) -> f32 { return select(slope * change, 0.0, change == 0.0); }
 
@@ -140,12 +206,24 @@ fn trait_log2(x: f32) -> f32 {
 
 fn trait_log10(x: f32) -> f32 { return trait_log(x) * 0.434294482; }
 
-// In base 2, so that a whole power of 2 is exact.
+// x^n for n below 16. It is exact whenever binary32 can hold it.
+fn trait_multiplied_out(x: f32, n: u32) -> f32 {
+  let x2 = x * x;
+  let x4 = x2 * x2;
+  let low = select(1.0, x, (n & 1u) != 0u) * select(1.0, x2, (n & 2u) != 0u);
+  return low * select(1.0, x4, (n & 4u) != 0u) * select(1.0, x4 * x4, (n & 8u) != 0u);
+}
+
+// In base 2, so that a whole power of 2 is exact. Any other base has an exact power only up to the 15th, which is
+// multiplied out. Near 1 that is the less accurate past the 7th, and no power there is exact.
 fn trait_pow(x: f32, y: f32) -> f32 {
   let parts = trait_log_parts(abs(x));
-  let exponent = clamp(y * (parts.x + parts.y * 1.442695041), -200.0, 200.0);
+  let binary_log = parts.x + parts.y * 1.442695041;
+  let exponent = clamp(y * binary_log, -200.0, 200.0);
   let doublings = round(exponent);
-  let size = trait_exp_scaled(trait_hold(exponent - doublings) * 0.693147181, doublings);
+  let by_logs = trait_exp_scaled(trait_hold(exponent - doublings) * 0.693147181, doublings);
+  let is_small_whole = (floor(y) == y) & (y >= 1.0) & (y <= select(7.0, 15.0, abs(binary_log) > 0.18));
+  let size = select(by_logs, trait_multiplied_out(abs(x), u32(y)), is_small_whole);
   let signed_size = select(size, -size, (x < 0.0) & (fract(y * 0.5) == 0.5));
   let undefined = trait_is_nan(x) | trait_is_nan(y) | ((x < 0.0) & (floor(y) != y));
   return select(select(signed_size, 1.0, (y == 0.0) | (x == 1.0)), trait_nan(), undefined);

@@ -1,14 +1,17 @@
 //! Writes functions, statements and expressions as WGSL that a person can read.
 
 mod expressions;
+mod lengths;
 mod library;
 mod names;
 mod operations;
+mod parameters;
 mod selects;
+mod spelling;
 mod statements;
 mod types;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::fingerprint::Fingerprint;
@@ -45,6 +48,7 @@ pub struct Writer {
     items: String,
     records: HashMap<String, types::Record>,
     functions: HashMap<Fingerprint, String>,
+    helpers: HashSet<String>,
     body: Body,
     pub tables: Tables,
     pub sites: Vec<Site>,
@@ -134,6 +138,16 @@ impl Writer {
         self.item(&format!("{head} {{\n{body}}}"));
     }
 
+    /// Writes a function of the compiler's own the first time that it is named. `body` gives its signature.
+    fn helper(&mut self, name: String, body: impl FnOnce(&mut Self) -> String) -> String {
+        if self.helpers.insert(name.clone()) {
+            let outer = self.begin();
+            let signature = body(self);
+            self.end(outer, &format!("fn {name}{signature}"));
+        }
+        name
+    }
+
     fn resume(&mut self, Suspended(body, scope): Suspended) -> String {
         self.names.leave(scope);
         std::mem::replace(&mut self.body, body).text
@@ -166,11 +180,7 @@ impl Writer {
             return name.clone();
         }
         let outer = self.begin();
-        let declared = function
-            .parameters
-            .iter()
-            .map(|known| format!("{}: {}", self.declare(known), self.ty(&known.ty)));
-        let parameters = declared.collect::<Vec<_>>().join(", ");
+        let parameters = self.parameters(&function.parameters);
         self.statements(&function.body);
         let signature = format!("({parameters}) -> {}", self.ty(&function.result));
         // Instances of a template that differ only in their units are one function here.

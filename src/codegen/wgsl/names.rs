@@ -92,9 +92,17 @@ pub fn identifier(wanted: &str) -> String {
         || name.to_ascii_lowercase().starts_with("trait")
     {
         format!("own_{name}")
-    } else if TAKEN.contains(name) {
+    } else if TAKEN.contains(name) || is_type_alias(name) {
         format!("{name}_")
     } else {
         name.to_owned()
     }
+}
+
+/// Such as `vec3f` and `mat2x2h`.
+fn is_type_alias(name: &str) -> bool {
+    let stem = name.strip_suffix(['f', 'h', 'i', 'u']);
+    stem.is_some_and(|stem| {
+        (stem.starts_with("vec") || stem.starts_with("mat")) && TAKEN.contains(stem)
+    })
 }

@@ -1,88 +1,18 @@
 //! Operations: WGSL's own where the types allow, and otherwise scalar by scalar.
 
+use super::spelling::Form;
 use super::types::{is_native, is_native_matrix};
 use super::{Code, Writer};
-use crate::ir::{Expr, Op, Type, can_fault};
-use crate::plan::{FaultKind, Site};
+use crate::ir::{Expr, LocalId, Op, Stmt, Type, Variable, fault_of};
+use crate::plan::{Scalar, Site};
 
 /// A matrix product with more multiplications than this is a loop, as drivers take seconds over the written-out form.
 const LARGEST_WRITTEN_OUT: usize = 512;
 
-enum Form {
-    Infix(&'static str),
-    Prefix(&'static str),
-    /// WGSL's own, which takes vectors too.
-    Builtin(&'static str),
-    /// One of the library's, which takes scalars.
-    Library(&'static str),
-}
-
-fn form(op: Op) -> Form {
-    use Form::*;
-    match op {
-        Op::Add => Infix("+"),
-        Op::Subtract => Infix("-"),
-        Op::Multiply | Op::Product => Infix("*"),
-        Op::Divide => Infix("/"),
-        Op::Less => Infix("<"),
-        Op::LessOrEqual => Infix("<="),
-        Op::Greater => Infix(">"),
-        Op::GreaterOrEqual => Infix(">="),
-        Op::Equal => Infix("=="),
-        Op::Negate => Prefix("-"),
-        Op::Not => Prefix("!"),
-        Op::Rounded => Prefix(""),
-        Op::Abs => Builtin("abs"),
-        Op::Sign => Builtin("sign"),
-        Op::Min => Builtin("min"),
-        Op::Max => Builtin("max"),
-        Op::Floor => Builtin("floor"),
-        Op::Ceil => Builtin("ceil"),
-        Op::Round => Builtin("round"),
-        Op::Sqrt => Builtin("sqrt"),
-        Op::Dot => Builtin("dot"),
-        Op::Cross => Builtin("cross"),
-        Op::Transpose => Builtin("transpose"),
-        Op::ToFloat => Library("f32"),
-        Op::ToInteger => Library("trait_integer"),
-        Op::Quotient => Library("trait_quotient"),
-        Op::Remainder => Library("trait_remainder"),
-        Op::Cbrt => Library("trait_cbrt"),
-        Op::Pow => Library("trait_pow"),
-        Op::Exp => Library("trait_exp"),
-        Op::Log => Library("trait_log"),
-        Op::Log2 => Library("trait_log2"),
-        Op::Log10 => Library("trait_log10"),
-        Op::Sin => Library("trait_sin"),
-        Op::Cos => Library("trait_cos"),
-        Op::Tan => Library("trait_tan"),
-        Op::Asin => Library("trait_asin"),
-        Op::Acos => Library("trait_acos"),
-        Op::Atan => Library("trait_atan"),
-        Op::Atan2 => Library("trait_atan2"),
-        Op::Sinh => Library("trait_sinh"),
-        Op::Cosh => Library("trait_cosh"),
-        Op::Tanh => Library("trait_tanh"),
-        Op::Scale => Library("trait_scale"),
-        Op::Random => Library("trait_random"),
-        Op::Bound => Library("trait_bound"),
-    }
-}
-
-fn written(op: Op, operands: &[Code]) -> Code {
-    match form(op) {
-        Form::Infix(symbol) => operands[0].infix(symbol, &operands[1]),
-        Form::Prefix(symbol) => operands[0].prefix(symbol),
-        Form::Builtin(name) | Form::Library(name) => {
-            Code::call(name, &operands.iter().collect::<Vec<_>>())
-        }
-    }
-}
-
 /// Whether WGSL does the operation on these operands whole.
-fn is_direct(op: Op, operands: &[Expr]) -> bool {
+fn is_direct(op: Op, form: Form, operands: &[Expr]) -> bool {
     let types = || operands.iter().map(|operand| &operand.ty);
-    match form(op) {
+    match form {
         _ if types().all(Type::is_scalar) => true,
         _ if !types().all(is_native) => false,
         Form::Library(_) => false,
@@ -91,6 +21,8 @@ fn is_direct(op: Op, operands: &[Expr]) -> bool {
         }
         _ if op == Op::Multiply => types().filter(|ty| is_native_matrix(ty)).count() < 2,
         _ if types().any(is_native_matrix) || op == Op::Equal => false,
+        // WGSL repeats a scalar to fit a vector only in arithmetic.
+        Form::Infix("&" | "|" | "^") => types().all(|ty| !ty.is_scalar()),
         Form::Builtin(_) => {
             types().all(|ty| !ty.is_scalar()) && (op != Op::Cross || operands[0].ty.width() == 3)
         }
@@ -100,31 +32,47 @@ fn is_direct(op: Op, operands: &[Expr]) -> bool {
 
 impl Writer {
     pub(super) fn applied(&mut self, op: Op, operands: &[Expr], expr: &Expr) -> Code {
-        if op == Op::Not
-            && let Some(inequality) = self.inequality(&operands[0])
-        {
-            return inequality;
+        match op {
+            Op::Length | Op::Normalize => return self.length(op, &operands[0]),
+            Op::IsFinite => return self.finiteness(&operands[0]),
+            Op::Not if let Some(inequality) = self.inequality(&operands[0]) => return inequality,
+            _ => {}
         }
-        let site = can_fault(op, operands).then(|| {
+        // WGSL would evaluate an operation on literals as it compiles, and refuse one that overflows or is undefined.
+        if operands
+            .iter()
+            .all(|operand| operand.as_constant().is_some())
+        {
+            let mut operands = operands.to_vec();
+            operands[0] = self.at_run_time(&operands[0]);
+            return self.applied(op, &operands, expr);
+        }
+        let kind = operands[0].ty.scalar();
+        let form = Form::of(op, kind, expr.ty.scalar());
+        let site = fault_of(op, operands).map(|kind| {
             self.sites.push(Site {
                 span: expr.span,
-                kind: if op == Op::Bound {
-                    FaultKind::Index
-                } else {
-                    FaultKind::Division
-                },
+                kind,
             });
             Code::name(format!("{}u", self.sites.len()))
         });
         let checked = |mut operands: Vec<Code>| {
             match (&site, op) {
-                (Some(site), Op::Bound) => operands.push(site.clone()),
-                (Some(site), _) => operands[1] = Code::call("trait_divisor", &[&operands[1], site]),
+                (Some(site), Op::Quotient | Op::Remainder) => {
+                    let guard = if kind == Scalar::Unsigned {
+                        "trait_divisor_unsigned"
+                    } else {
+                        "trait_divisor"
+                    };
+                    operands[1] = Code::call(guard, &[&operands[1], site]);
+                }
+                (Some(site), _) => operands.push(site.clone()),
                 (None, _) => {}
             }
-            written(op, &operands)
+            form.written(&operands)
         };
-        if is_direct(op, operands) {
+        let is_scalar = operands.iter().all(|operand| operand.ty.is_scalar());
+        if is_direct(op, form, operands) && (site.is_none() || is_scalar) {
             return checked(
                 operands
                     .iter()
@@ -174,6 +122,30 @@ impl Writer {
                 .collect(),
         };
         self.gathered(&expr.ty, scalars)
+    }
+
+    fn finiteness(&mut self, value: &Expr) -> Code {
+        let scalars = self.spread(value).into_iter().zip(value.ty.scalars());
+        let floats = scalars.filter(|(_, kind)| *kind == Scalar::Float);
+        let tests: Vec<Code> = floats
+            .map(|(float, _)| Code::call("trait_is_finite", &[&float]))
+            .collect();
+        if tests.is_empty() {
+            Code::name("true")
+        } else {
+            self.joined("&&", tests.into_iter())
+        }
+    }
+
+    /// A variable that holds the constant.
+    fn at_run_time(&mut self, constant: &Expr) -> Expr {
+        let variable = Variable {
+            id: LocalId::new(LocalId::MAX_INDEX),
+            name: Default::default(),
+            ty: constant.ty.clone(),
+        };
+        self.statements(&[Stmt::Var(variable.clone(), constant.clone())]);
+        variable.read()
     }
 
     fn joined(&mut self, symbol: &str, terms: impl Iterator<Item = Code>) -> Code {

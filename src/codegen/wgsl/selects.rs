@@ -2,6 +2,9 @@
 //!
 //! Lavapipe turns such an index into a tree of branches, and takes minutes to compile three nested loops over a
 //! 16 × 16 matrix where this form takes a second. Other drivers index well, and would only be slowed.
+//!
+//! Direct3D's older compiler refuses a store to a vector's or a matrix's component at a run-time index, so those
+//! are always selects.
 
 use super::expressions::whole_of;
 use super::types::is_native;
@@ -20,8 +23,8 @@ impl Writer {
     /// Whether a place lies in an element that is picked by selects, and so cannot be assigned where it stands.
     pub(super) fn is_behind_selects(&self, place: &Expr) -> bool {
         whole_of(place).is_some_and(|whole| {
-            (matches!(place.kind, ExprKind::Index(..)) && self.selects_in(&whole.ty))
-                || self.is_behind_selects(whole)
+            let selects = self.selects_in(&whole.ty) || is_native(&whole.ty);
+            (selects && matches!(place.kind, ExprKind::Index(..))) || self.is_behind_selects(whole)
         })
     }
 
@@ -49,6 +52,9 @@ impl Writer {
 
     /// Assigns `value` to the element at `index` of the variable `array`.
     pub fn assign_element(&mut self, array: &str, ty: &Type, index: &str, value: &str) {
+        if is_native(ty) {
+            return self.assign_component(array, ty, index, value);
+        }
         if !self.selects_in(ty) {
             return self.line(format!("{array}[{index}] = {value};"));
         }
@@ -67,6 +73,17 @@ impl Writer {
             format!(", trait_value: {}) -> {spelled}", writer.ty(&ty.part(0)))
         });
         self.line(format!("{array} = {function}({array}, {index}, {value});"));
+    }
+
+    /// Assigns `value` to the component at `index` of one of WGSL's own vectors.
+    pub(super) fn assign_component(&mut self, vector: &str, ty: &Type, index: &str, value: &str) {
+        let length = ty.parts();
+        let lanes = ["0", "1", "2", "3"][..length].join(", ");
+        let is_chosen = format!("vec{length}i({lanes}) == vec{length}i({index})");
+        let spelled = self.ty(ty);
+        self.line(format!(
+            "{vector} = select({vector}, {spelled}({value}), {is_chosen});"
+        ));
     }
 
     /// `chosen` if `index` is `at`, and otherwise `usual`.
@@ -89,19 +106,20 @@ impl Writer {
         body: impl FnOnce(&mut Self, &str) -> String,
     ) -> String {
         let spelled = self.ty(ty);
-        let key = Fingerprint::of(&(kind, &spelled));
-        let count = self.functions.len();
-        if let Some(name) = self.functions.get(&key) {
-            return name.clone();
-        }
-        let name = format!("trait_{kind}_{count}");
-        let outer = self.begin();
-        let rest = body(self, &spelled);
-        self.end(
-            outer,
-            &format!("fn {name}(trait_whole: {spelled}, trait_index: i32{rest}"),
+        let words = spelled
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let stem = words.collect::<Vec<_>>().join("_");
+        // Two types may differ only in their punctuation.
+        let name = format!(
+            "trait_{kind}_{stem}_{:04x}",
+            Fingerprint::of(&spelled).0 as u16
         );
-        self.functions.insert(key, name.clone());
-        name
+        self.helper(name, |writer| {
+            format!(
+                "(trait_whole: {spelled}, trait_index: i32{}",
+                body(writer, &spelled)
+            )
+        })
     }
 }

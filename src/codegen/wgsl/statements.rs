@@ -89,9 +89,14 @@ impl Writer {
         if is_native_matrix(ty) {
             // WGSL holds a matrix by columns, so a row is assigned entry by entry, from a copy.
             let row = self.named(Code::whole(value.text)).text;
-            (0..place.ty.parts()).for_each(|column| {
-                self.line(format!("{whole}[{column}][{position}] = {row}[{column}];"))
-            });
+            let column_type = Type::vector(Type::plain(), ty.parts());
+            for column in 0..place.ty.parts() {
+                let [stored, entry] = [whole, &row].map(|of| format!("{of}[{column}]"));
+                match place.kind {
+                    ExprKind::Part(..) => self.line(format!("{stored}[{position}] = {entry};")),
+                    _ => self.assign_component(&stored, &column_type, &position, &entry),
+                }
+            }
         } else if let ExprKind::Part(_, index) = place.kind {
             let part = self.part(whole, ty, index);
             self.line(format!("{part} = {};", value.text));

@@ -28,7 +28,12 @@ pub fn is_native_matrix(ty: &Type) -> bool {
 
 pub fn literal(number: f64, scalar: Scalar) -> String {
     match scalar {
+        // The shortest digits of the largest float are more than it, which Chromium refuses.
+        Scalar::Float if (number as f32).abs() == f32::MAX => {
+            format!("{:e}", 3.402_823_4e38_f64.copysign(number))
+        }
         Scalar::Float => format!("{:?}", number as f32),
+        Scalar::Unsigned => format!("{}u", number as u32),
         Scalar::Integer => (number as i32).to_string(),
         Scalar::Bool => (number != 0.0).to_string(),
     }
@@ -39,9 +44,15 @@ impl Writer {
         match ty {
             Type::Bool => "bool".into(),
             Type::Integer => "i32".into(),
+            Type::Unsigned => "u32".into(),
             Type::Float(_) => "f32".into(),
             Type::Vector(_, length) if is_native(ty) => {
-                format!("vec{length}{}", if ty.is_integral() { 'i' } else { 'f' })
+                let suffix = match ty.element() {
+                    Type::Integer => 'i',
+                    Type::Unsigned => 'u',
+                    _ => 'f',
+                };
+                format!("vec{length}{suffix}")
             }
             Type::Matrix(_, rows, columns) if is_native(ty) => format!("mat{columns}x{rows}f"),
             Type::Record(_) => self.record(ty).name,

@@ -14,6 +14,7 @@ mod hoist;
 mod reductions;
 mod slopes;
 mod snapshots;
+mod sums;
 
 mod validate;
 

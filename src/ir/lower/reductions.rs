@@ -1,6 +1,7 @@
 //! Reductions to loops over the rows, always in the same order.
 
 use super::Procedure;
+use super::sums::CompensatedSum;
 use crate::ir::rows::{current_row, row_count};
 use crate::ir::{
     Collection, CollectionId, Expr, ExprKind, Locals, Op, Program, Reduce, Reduction, Shape, Step,
@@ -137,6 +138,7 @@ fn fold(
     statements.push(Stmt::Var(taken.clone(), Expr::integer(0)));
 
     let mut body = Vec::new();
+    let mut result = total.read();
     let mut extreme = |op: Op, value: Expr| {
         let value = locals.bind(value, &mut body);
         let is_first = taken.read().compared(Op::Equal, Expr::integer(0));
@@ -144,7 +146,15 @@ fn fold(
     };
     let next = match reduce.reduction {
         Reduction::Count => None,
-        Reduction::Sum | Reduction::Mean => Some(total.read().with(Op::Add, value)),
+        Reduction::Sum | Reduction::Mean if total.ty.is_integral() => {
+            Some(total.read().with(Op::Add, value))
+        }
+        Reduction::Sum | Reduction::Mean => {
+            let sum = CompensatedSum::declare(&total, locals, statements);
+            sum.add(value, locals, &mut body);
+            result = sum.result();
+            None
+        }
         Reduction::All => Some(value.and(total.read())),
         Reduction::Any => Some(value.choose(Expr::bool(true), total.read())),
         Reduction::Min => Some(extreme(Op::Min, value)),
@@ -160,7 +170,7 @@ fn fold(
     }
     statements.push(Stmt::For(reduce.row.clone(), Box::new(rows), body));
     Folded {
-        total: total.read(),
+        total: result,
         count: taken.read(),
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{LN_2, LN_10};
 
 use super::derivatives::Dual;
-use crate::ir::{Expr, Op};
+use crate::ir::{Expr, Op, Type, compound};
 
 /// The change in `result`, which is `op` applied to the operands.
 pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
@@ -30,7 +30,9 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
     let squared = |value: Expr| value.clone().with(Multiply, value);
     let inverse = |value: Expr| number(1.0).with(Divide, value);
     let slope = match op {
-        Negate | Transpose | Rounded => return Some(Expr::apply(op, vec![da?], result.ty.clone())),
+        Negate | Transpose | Rounded | Hold => {
+            return Some(Expr::apply(op, vec![da?], result.ty.clone()));
+        }
         Add => return sum(da, db),
         Subtract => return sum(da, negated(db)),
         Multiply | Scale | Dot | Cross | Product => {
@@ -40,6 +42,32 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         // The textbook form squares the divisor, which underflows at atomic scales.
         Divide => {
             return Some(sum(da, negated(db.map(|db| y().with(Multiply, db))))?.with(Divide, b()));
+        }
+        Remainder => {
+            let turns = || Expr::apply(Quotient, vec![a(), b()], result.ty.clone());
+            return sum(da, negated(db.map(|db| turns().with(Multiply, db))));
+        }
+        TimesRoot => {
+            let slope = || number(0.5).with(Divide, b().unary(Sqrt)).with(Scale, a());
+            return sum(
+                da.map(|da| da.with(TimesRoot, b())),
+                db.map(|db| slope().with(Multiply, db)),
+            );
+        }
+        Length => {
+            // At zero, any divisor gives the slope of zero that is wanted there.
+            let divisor = y().compared(Equal, number(0.0)).choose(number(1.0), y());
+            return Some(Expr::apply(
+                Dot,
+                vec![a().with(Divide, divisor), da?],
+                result.ty.clone(),
+            ));
+        }
+        Normalize => {
+            let da = da?;
+            let along = Expr::apply(Dot, vec![y(), da.clone()], Type::plain());
+            let across = da.with(Subtract, y().with(Multiply, along));
+            return Some(across.with(Divide, compound::length(a())));
         }
         Min | Max => {
             // 1 where the second operand is the one taken, and 0 where the first is, or they tie.
@@ -100,9 +128,12 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         Sinh => a().unary(Cosh),
         Cosh => a().unary(Sinh),
         Tanh => squared(inverse(a().unary(Cosh))),
-        Sign | Floor | Ceil | Round | Quotient | Remainder | ToFloat | ToInteger | Random
-        | Bound => return None,
-        Not | Less | LessOrEqual | Greater | GreaterOrEqual | Equal => return None,
+        Sign | Floor | Ceil | Round | Quotient | ToFloat | FromBits | Random => return None,
+        ToInteger | Reinterpret | Bits | BitAnd | BitOr | BitXor | Complement | ShiftLeft
+        | ShiftRight | CountBits | Widen | ExactAdd | ExactSubtract | ExactMultiply | Bound
+        | Not | Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Congruent | IsFinite => {
+            unreachable!("{op:?} gives no float")
+        }
     };
     let can_be_infinite = matches!(op, Sqrt | Cbrt | Log | Log2 | Log10 | Asin | Acos);
     Some(slope.with(if can_be_infinite { Scale } else { Multiply }, da?))

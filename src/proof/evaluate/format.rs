@@ -15,7 +15,9 @@ pub fn number(value: f64, digits: usize) -> String {
     }
     let scientific = format!("{value:.*e}", digits - 1);
     let rounded: f64 = scientific.parse().unwrap_or(value);
-    if (1e-4..1e7).contains(&rounded.abs()) {
+    // Plain digits would fill a shortened whole number with zeros that are not its own.
+    let is_padded = rounded.abs() >= 10f64.powi(digits as i32) && rounded != value.round();
+    if (1e-4..1e7).contains(&rounded.abs()) && !is_padded {
         rounded.to_string()
     } else {
         format!("{rounded:e}")
@@ -27,7 +29,8 @@ pub fn bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
     let part = |index: usize| (&numbers[ty.offset(index)..], ty.part(index));
     let mut parts: Vec<String> = match ty {
         Type::Bool => return (numbers[0] != 0.0).to_string(),
-        Type::Integer => return (numbers[0] as i64).to_string(),
+        Type::Unsigned if numbers[0].is_nan() => return "past 2^53".into(),
+        Type::Integer | Type::Unsigned => return (numbers[0] as i64).to_string(),
         Type::Float(unit) => return number(numbers[0] / unit.scale(), digits),
         Type::Record(record) => {
             let field = |index: usize| match (
@@ -73,6 +76,8 @@ mod tests {
             0.999_999_9,
         ]
         .map(|value| number(value, 5));
+        let shortened = [1_234_567.0, 1_234_600.0, 99_999.7].map(|value| number(value, 5));
+        assert_eq!(shortened, ["1.2346e6", "1234600", "100000"]);
         assert_eq!(shown, ["2.8436", "371", "1.2346e-5", "1.2346e8", "0", "1"]);
     }
 }

@@ -231,8 +231,8 @@ impl Evaluation<'_> {
         let recording = self
             .execute(job, call.executor, foreign, call.kernel.name(), listing)
             .map_err(|stop| {
-                let element = if let Stop::Fault { row, .. } = stop {
-                    batch.get(row).copied()
+                let element = if let Stop::Fault(fault) = stop {
+                    batch.get(fault.row).copied()
                 } else {
                     None
                 };

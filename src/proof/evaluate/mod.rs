@@ -71,8 +71,9 @@ impl Setting<'_> {
     /// `span` is what was being evaluated.
     fn stopped(&self, stop: Stop, span: Span) -> Abort {
         match stop {
-            Stop::Fault { site, .. } => {
-                let error = Diagnostic::error(site.span, site.kind.message());
+            Stop::Fault(fault) => {
+                let site = fault.site;
+                let error = Diagnostic::error(site.span, fault.message());
                 let is_inside = site.span.file == span.file
                     && span.start <= site.span.start
                     && site.span.end <= span.end;
@@ -114,17 +115,18 @@ impl Setting<'_> {
     }
 
     pub fn stopped_run(&self, stop: Stop, span: Span) -> Abort {
-        let step = if let Stop::Fault { step, .. } = stop {
-            Some(step)
-        } else {
-            None
+        let Stop::Fault(fault) = stop else {
+            return self.stopped(stop, span);
         };
-        match (self.stopped(stop, span), step) {
-            (Abort::Failed(error), Some(0)) => Abort::Failed(error.hint("in `start`")),
-            (Abort::Failed(error), Some(step)) => {
-                Abort::Failed(error.hint(format!("in step {step}")))
+        let when = match fault.step {
+            0 => "in `start`".to_owned(),
+            step => format!("in step {step}"),
+        };
+        match self.stopped(stop, span) {
+            Abort::Failed(error) => {
+                Abort::Failed(error.hint(format!("{when}, at row {}", fault.row)))
             }
-            (other, _) => other,
+            other => other,
         }
     }
 }
@@ -205,7 +207,7 @@ impl Evaluation<'_> {
                 series::reduce(
                     *reduction,
                     &*self.map(value)?,
-                    value.ty.is_integral(),
+                    value.ty.scalar(),
                     filter.as_deref(),
                     *over,
                     span,

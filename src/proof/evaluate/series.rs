@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::array::{Array, Shape};
 use super::{Abort, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Axes, Reduction, Series};
+use crate::interpret::whole;
+use crate::ir::{Axes, Op, Reduction, Series};
+use crate::plan::Scalar;
 
 pub fn reduce(
     reduction: Reduction,
     value: &Array,
-    is_integral: bool,
+    kind: Scalar,
     filter: Option<&Array>,
     over: Axes,
     span: Span,
@@ -53,7 +55,10 @@ pub fn reduce(
             *total = match reduction {
                 Reduction::Count => *total + 1.0,
                 _ if counts[position] == 1 => number,
-                Reduction::Sum if is_integral => {
+                Reduction::Sum if kind == Scalar::Unsigned => {
+                    whole::exactly(Op::ExactAdd, *total, number)
+                }
+                Reduction::Sum if kind == Scalar::Integer => {
                     f64::from((*total as i32).wrapping_add(number as i32))
                 }
                 Reduction::Sum | Reduction::Mean => *total + number,

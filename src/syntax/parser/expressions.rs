@@ -56,14 +56,16 @@ impl Parser<'_> {
         let start = self.peek().span;
         let mut left = self.unary()?;
         let mut compared = false;
-        while let Some(&(operator, _, binding)) = Operator::TABLE.iter().find(|row| self.is(row.1))
-        {
+        while let Some((operator, binding)) = self.operator() {
             let is_percent =
                 self.is("%") && (matches!(self.ahead(1).text, ";" | "where" | "of" | ""));
             if binding < loosest || is_percent {
                 break;
             }
-            let at = self.next().span;
+            let mut at = self.next().span;
+            if operator == Operator::ShiftRight {
+                at = at.to(self.next().span);
+            }
             if compared && binding == Operator::COMPARISON {
                 let error = Diagnostic::error(at, "comparisons cannot be chained");
                 return self.fail(
@@ -86,11 +88,23 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// The binary operator that stands next, and how tightly it binds.
+    fn operator(&self) -> Option<(Operator, u8)> {
+        let first = self.peek();
+        let second = self.ahead(1);
+        let is_shift =
+            first.text == ">" && second.text == ">" && first.span.end == second.span.start;
+        let symbol = if is_shift { ">>" } else { first.text };
+        let row = Operator::TABLE.iter().find(|row| row.1 == symbol)?;
+        Some((row.0, row.2))
+    }
+
     fn unary(&mut self) -> Parsed<Expr> {
         let start = self.peek().span;
         let wrap = match self.peek().text {
             "-" => ExprKind::Negate,
             "!" => ExprKind::Not,
+            "~" => ExprKind::Complement,
             _ => return self.power(),
         };
         self.next();
@@ -135,7 +149,7 @@ impl Parser<'_> {
         let mut value = self.primary()?;
         loop {
             let kind = if self.eat(".") {
-                ExprKind::Field(Box::new(value), self.name()?)
+                ExprKind::Field(Box::new(value), self.word()?)
             } else if self.eat("[") {
                 ExprKind::Index(Box::new(value), self.list("]", Self::expression)?)
             } else if self.eat("over") {
@@ -184,7 +198,21 @@ impl Parser<'_> {
         let token = self.next();
         let digits = token.text;
         let next = self.peek();
-        let value = digits.parse::<f64>().expect("the lexer read a number");
+        let whole = digits.trim_end_matches('u');
+        let hexadecimal = whole.strip_prefix("0x").or(whole.strip_prefix("0X"));
+        if let Some(hexadecimal) = hexadecimal {
+            let places = hexadecimal.chars().filter_map(|digit| digit.to_digit(16));
+            let value = places.fold(0.0, |value, digit| 16.0 * value + f64::from(digit));
+            return Ok(if whole == digits {
+                ExprKind::Integer(value)
+            } else {
+                ExprKind::Unsigned(value)
+            });
+        }
+        let value = whole.parse::<f64>().expect("the lexer read a number");
+        if whole != digits {
+            return Ok(ExprKind::Unsigned(value));
+        }
         if next.text == "." && self.adjacent() {
             let error = Diagnostic::error(
                 token.span.to(next.span),
@@ -211,7 +239,9 @@ impl Parser<'_> {
             let error =
                 Diagnostic::error(token.span.to(next.span), "a number cannot run into a name");
             return self.fail(error.hint(match next.text {
-                "f" | "u" | "i" => format!("numbers take no suffix: write `{digits}`"),
+                "f" | "u" | "i" => {
+                    format!("only an `unsigned` takes a suffix, as in `7u`: write `{digits}`")
+                }
                 name => format!(
                     "write `{digits} {name}` for a unit, or `{digits} * {name}` for a product"
                 ),
@@ -276,7 +306,8 @@ impl Parser<'_> {
         self.expect(open)?;
         self.list(close, |parser| {
             let name = if parser.after_path().is_some_and(|next| next.text == "=") {
-                let name = parser.path()?;
+                let first = parser.word()?;
+                let name = parser.path_from(first)?;
                 parser.next();
                 Some(name)
             } else {
@@ -292,7 +323,7 @@ impl Parser<'_> {
     /// The token after the dotted name that starts here, if one does.
     pub(super) fn after_path(&self) -> Option<super::Token<'_>> {
         let mut distance = 0;
-        while self.ahead(distance).kind == Kind::Name {
+        while self.is_word(distance) {
             if self.ahead(distance + 1).text != "." {
                 return Some(self.ahead(distance + 1));
             }

@@ -157,7 +157,15 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Parsed<Name> {
-        if self.peek().kind != Kind::Name {
+        if self.peek().kind == Kind::Keyword {
+            return self.unexpected("a name");
+        }
+        self.word()
+    }
+
+    /// A name where a reserved word can be one too, as a shader's field or parameter may be.
+    fn word(&mut self) -> Parsed<Name> {
+        if !self.is_word(0) {
             return self.unexpected("a name");
         }
         let Token { text, span, .. } = self.next();
@@ -170,12 +178,21 @@ impl<'a> Parser<'a> {
         Ok(Name { text, span })
     }
 
+    fn is_word(&self, distance: usize) -> bool {
+        matches!(self.ahead(distance).kind, Kind::Name | Kind::Keyword)
+    }
+
     fn path(&mut self) -> Parsed<Path> {
-        let start = self.peek().span;
-        let mut names = vec![self.name()?];
+        let first = self.name()?;
+        self.path_from(first)
+    }
+
+    fn path_from(&mut self, first: Name) -> Parsed<Path> {
+        let start = first.span;
+        let mut names = vec![first];
         while self.eat(".") {
             self.link()?;
-            names.push(self.name()?);
+            names.push(self.word()?);
         }
         Ok(Path {
             names,

@@ -68,12 +68,12 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    /// A comma and an expression that stops before any comparison, so that `>` closes the type.
+    /// A comma and an expression that stops before any comparison or shift, so that `>` closes the type.
     fn size(&mut self) -> Parsed<Box<Expr>> {
         if !self.eat(",") {
             return self.unexpected("`,` and a size");
         }
-        Ok(Box::new(self.binary(Operator::COMPARISON + 1)?))
+        Ok(Box::new(self.binary(Operator::SUM)?))
     }
 
     /// Between angle brackets a unit is `enclosed`. Elsewhere the first space ends it.
