@@ -140,7 +140,8 @@ pub fn page(bytes: &[u8]) {
             is_explained || proofs().all(|proof| proof.status != proof::Status::Error),
             "a mistake went unreported"
         );
-        site::render(&loaded.project, &outcome, &outcome.diagnostics);
+        let cache = crate::workspace::cache::Cache::new(None, "formulas");
+        site::render(&loaded.project, &outcome, &outcome.diagnostics, &cache);
     });
     std::fs::remove_file(path).unwrap();
 }

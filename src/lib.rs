@@ -1,10 +1,12 @@
 //! A documentation-site generator that proves GPU kernels before it publishes them.
 
 mod check;
+mod citation;
 mod cli;
 mod codegen;
 mod diagnostic;
 mod fingerprint;
+mod formula;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, FileId, Severity};
 use crate::output::Folder;
 use crate::project::{self, Loaded, Project, paths};
 use crate::proof::{self, Engine};
+use crate::workspace::cache::Cache;
 use crate::{site, workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,8 +135,16 @@ impl<'a> Pipeline<'a> {
         drop_follow_on_errors(&report.project, &mut report.outcome.diagnostics);
         report.faults.clone_from(&report.outcome.machine_faults);
         report.add(report.outcome.diagnostics.clone());
+        let formulas = Cache::new(
+            self.options.use_cache.then_some(&report.project.root),
+            "formulas",
+        );
         if goal == Goal::Check {
-            report.add(link_errors(&report.project, &self.options.filters));
+            report.add(link_errors(
+                &report.project,
+                &self.options.filters,
+                &formulas,
+            ));
             return report;
         }
 
@@ -146,7 +155,12 @@ impl<'a> Pipeline<'a> {
         }
         // Warnings that are denied show in the site, and those of rendering must stop it too.
         report.grade_warnings(self.warnings);
-        let site = site::render(&report.project, &report.outcome, &report.diagnostics);
+        let site = site::render(
+            &report.project,
+            &report.outcome,
+            &report.diagnostics,
+            &formulas,
+        );
         report.add(site.diagnostics);
         report.grade_warnings(self.warnings);
         report.files = site.files;
@@ -203,8 +217,8 @@ fn drop_follow_on_errors(project: &Project, diagnostics: &mut Vec<Diagnostic>) {
 }
 
 /// What is wrong with the links and URLs of the pages that `filters` select.
-fn link_errors(project: &Project, filters: &[String]) -> Vec<Diagnostic> {
-    let mut errors = site::check_links(project);
+fn link_errors(project: &Project, filters: &[String], formulas: &Cache) -> Vec<Diagnostic> {
+    let mut errors = site::check_links(project, formulas);
     if !filters.is_empty() {
         let pages = project.pages.iter().filter(|page| {
             filters

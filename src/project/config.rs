@@ -19,6 +19,9 @@ const KEYS: &[&str] = &[
     "adapter",
     "require",
     "skip_wgsl_without_gpu",
+    "macros",
+    "bibliography",
+    "citation_style",
 ];
 
 pub fn defaults() -> Config {
@@ -27,6 +30,7 @@ pub fn defaults() -> Config {
         laws: "laws".into(),
         templates: "templates".into(),
         output: "site".into(),
+        citation_style: "apa".into(),
         ..Config::default()
     }
 }
@@ -92,6 +96,9 @@ impl Setting<'_> {
             "adapter" => config.adapter = Some(self.name()?),
             "require" => config.require = self.kinds()?,
             "skip_wgsl_without_gpu" => config.skip_wgsl_without_gpu = self.flag()?,
+            "macros" => config.macros = self.macros()?,
+            "bibliography" => config.bibliography = Some(self.name()?),
+            "citation_style" => config.citation_style = self.name()?,
             key => unreachable!("`{key}` is among the keys, but is never read"),
         }
         Ok(())
@@ -145,6 +152,42 @@ impl Setting<'_> {
             return Err(self.must("be a folder inside the project"));
         }
         Ok(name)
+    }
+
+    fn macros(&self) -> Result<Vec<(String, String)>, Diagnostic> {
+        let not_a_map = || self.must(r#"be an object such as { "\\R": "\\mathbb{R}" }"#);
+        let read = |entry: &Entry| {
+            let name = entry.key.strip_prefix('\\').unwrap_or(&entry.key);
+            let is_word =
+                !name.is_empty() && name.bytes().all(|letter| letter.is_ascii_alphabetic());
+            let is_sign = name.len() == 1 && entry.key.len() == 2;
+            let body = entry.data.as_text().ok_or_else(|| {
+                Diagnostic::error(entry.data.span, "a macro's body must be a string")
+            })?;
+            // JSON reads the start of `\frac` or `\beta` as a control character.
+            let doubled = "JSON needs each backslash twice";
+            if !is_word && !is_sign {
+                return Err(Diagnostic::error(
+                    entry.key_span,
+                    "a macro's name is a backslash and letters",
+                )
+                .hint(doubled));
+            }
+            if body.contains(char::is_control) {
+                return Err(Diagnostic::error(
+                    entry.data.span,
+                    "this macro holds a control character",
+                )
+                .hint(doubled));
+            }
+            Ok((format!("\\{name}"), body.to_owned()))
+        };
+        self.data
+            .as_map()
+            .ok_or_else(not_a_map)?
+            .iter()
+            .map(read)
+            .collect()
     }
 
     fn kinds(&self) -> Result<Vec<ProofKind>, Diagnostic> {

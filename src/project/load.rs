@@ -18,7 +18,7 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
     /// False if the configuration or a law is missing, so that going on would only give errors that follow from it.
     pub usable: bool,
-    /// The files and folders that were read by way of symbolic links.
+    /// The files and folders that were read by way of symbolic links, or because the configuration names them.
     pub link_targets: Vec<PathBuf>,
 }
 
@@ -89,6 +89,7 @@ pub fn load(mut loaded: Loaded) -> Loaded {
         };
         reader.laws();
         reader.theme();
+        reader.bibliography();
     }
     loaded
 }
@@ -179,6 +180,42 @@ impl Reader<'_> {
             files.push((name, self.add_source(path, decoded.text), split));
         }
         pairing::pair(&mut self.loaded.project, files);
+    }
+
+    fn bibliography(&mut self) {
+        let config = &self.loaded.project.config;
+        let works = config.bibliography.clone();
+        let style = Some(config.citation_style.clone())
+            .filter(|name| name.to_lowercase().ends_with(".csl"));
+        self.loaded.project.bibliography =
+            works.and_then(|name| self.named_file("bibliography", &name));
+        self.loaded.project.citation_style =
+            style.and_then(|name| self.named_file("citation_style", &name));
+    }
+
+    /// Reads the file that the configuration names under `key`.
+    fn named_file(&mut self, key: &str, name: &str) -> Option<FileId> {
+        let Project { root, config, .. } = &self.loaded.project;
+        let on_disk = paths::resolve(&root.join(name));
+        let is_inside = on_disk.starts_with(root);
+        self.loaded
+            .link_targets
+            .extend(is_inside.then(|| on_disk.clone()));
+        if !is_inside || !on_disk.is_file() {
+            let error = Diagnostic::error(
+                config.place(key),
+                format!("the project has no file `{name}`"),
+            );
+            self.stop(
+                error.hint("the path starts at the folder of docsite.json, and stays inside it"),
+            );
+            return None;
+        }
+        let path = paths::relative(root, &on_disk);
+        let decoded = decode::read(&on_disk, FileId(self.next_file));
+        self.loaded.usable &= decoded.readable;
+        self.loaded.diagnostics.extend(decoded.error);
+        Some(self.add_source(path, decoded.text))
     }
 
     fn theme(&mut self) {

@@ -6,6 +6,7 @@ mod config;
 pub mod data;
 mod decode;
 mod fence;
+pub mod formulas;
 mod front_matter;
 mod json;
 mod load;

@@ -40,6 +40,9 @@ pub struct Project {
     pub pages: IndexVec<PageId, Page>,
     pub assets: Vec<Asset>,
     pub theme: Vec<ThemeFile>,
+    pub bibliography: Option<FileId>,
+    /// If the configuration names a `.csl` file.
+    pub citation_style: Option<FileId>,
 }
 
 /// `docsite.json`, with its defaults filled in.
@@ -57,6 +60,12 @@ pub struct Config {
     pub require: Vec<ProofKind>,
     /// Whether a build that has fallen back to the interpreter leaves out what it cannot run, rather than stop.
     pub skip_wgsl_without_gpu: bool,
+    /// For every formula: each name, with its backslash, and its body.
+    pub macros: Vec<(String, String)>,
+    /// A file, from the project's root.
+    pub bibliography: Option<String>,
+    /// The name of a style, or a `.csl` file.
+    pub citation_style: String,
     /// The keys that the file sets, each with the place of its value.
     pub places: Vec<(&'static str, Span)>,
 }

@@ -33,7 +33,7 @@ pub struct Catalogue<'a> {
     verdicts: Vec<Badge>,
 }
 
-/// The pages of one folder.
+/// Pages that follow one another in one folder.
 #[derive(Serialize)]
 struct Group<'a> {
     /// Empty for the pages that stand in the catalogue's own folder.
@@ -67,7 +67,7 @@ impl<'a> Catalogue<'a> {
         top: usize,
     ) -> Self {
         let below = library.tree.under(top);
-        let pages = below.clone().filter(|node| node.page.is_some()).count();
+        let pages = below.filter(|node| node.page.is_some()).count();
         let lister = Lister {
             library,
             outcome,
@@ -75,16 +75,11 @@ impl<'a> Catalogue<'a> {
             top,
             pages,
         };
-        let listed = if pages > MOST_LISTED {
-            1
-        } else {
-            below.count()
-        };
+        let mut groups = Vec::new();
+        lister.list(top, &mut groups);
         let standing = standings.under(top);
         Self {
-            groups: (top..top + listed)
-                .filter_map(|folder| lister.group(folder))
-                .collect(),
+            groups,
             laws: standing.laws,
             unproved: standing.unproved,
             proofs: standing.proofs(),
@@ -108,38 +103,53 @@ struct Lister<'a> {
 }
 
 impl<'a> Lister<'a> {
-    fn group(&self, folder: usize) -> Option<Group<'a>> {
+    /// Adds the groups of `folder` and of all under it, in reading order: `order` may put a folder between its pages.
+    fn list(&self, folder: usize, groups: &mut Vec<Group<'a>>) {
+        let nodes = &self.library.tree.nodes;
+        let is_opened =
+            |child: &usize| self.pages <= MOST_LISTED && !nodes[*child].children.is_empty();
+        for (index, run) in nodes[folder]
+            .children
+            .split_inclusive(is_opened)
+            .enumerate()
+        {
+            let mut group = self.group(folder, run);
+            if index > 0 {
+                group.summary.clear();
+                group.verdicts.clear();
+            }
+            // A folder of folders has no cards, and is listed only to be marked.
+            if !group.cards.is_empty() || (!group.verdicts.is_empty() && folder != self.top) {
+                groups.push(group);
+            }
+            if let Some(&inner) = run.last().filter(|last| is_opened(last)) {
+                self.list(inner, groups);
+            }
+        }
+    }
+
+    fn group(&self, folder: usize, children: &[usize]) -> Group<'a> {
         let tree = &self.library.tree;
         let node = &tree.nodes[folder];
-        if node.children.is_empty() {
-            return None;
-        }
         let is_inner = folder != self.top;
-        let cards: Vec<Card<'_>> = node
-            .children
-            .iter()
-            .filter_map(|&child| self.card(child))
-            .collect();
-        let verdicts = self.standings.under(folder).troubles();
-        // A folder of folders has no cards, and is listed only to be marked.
-        if cards.is_empty() && (verdicts.is_empty() || !is_inner) {
-            return None;
-        }
         let path = tree
             .path_to(folder)
             .into_iter()
             .filter(|&above| above > self.top);
         let titles: Vec<&str> = path.map(|above| &*tree.nodes[above].title).collect();
-        Some(Group {
+        Group {
             title: titles.join(" / "),
             url: &node.url,
             summary: node
                 .page
                 .filter(|_| is_inner)
                 .map_or_else(String::new, |page| summary(self.library, page)),
-            verdicts,
-            cards,
-        })
+            verdicts: self.standings.under(folder).troubles(),
+            cards: children
+                .iter()
+                .filter_map(|&child| self.card(child))
+                .collect(),
+        }
     }
 
     /// A folder has a group instead, unless the pages are too many to list.

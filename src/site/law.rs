@@ -26,6 +26,8 @@ pub struct Law<'a> {
     summary: &'a str,
     /// The citation after `Source:`.
     source: Option<&'a str>,
+    /// The same, with links to the works that it cites.
+    source_html: Option<&'a str>,
     source_url: Option<String>,
     /// The file as HTML.
     pub kernel: String,
@@ -60,6 +62,9 @@ impl<'a> Law<'a> {
         let Library { project, tree, .. } = library;
         let (law, facts) = (&project.laws[index], &outcome.laws[index]);
         let file = project.sources.get(law.file);
+        let source = law
+            .page
+            .and_then(|page| library.outlines[page].source.as_ref());
 
         let uses = facts
             .uses
@@ -85,7 +90,8 @@ impl<'a> Law<'a> {
             namespace: &facts.namespace,
             language,
             summary: &law.summary,
-            source: law.source.as_deref(),
+            source: source.map(|source| source.words.as_str()),
+            source_html: source.map(|source| source.html.as_str()),
             source_url: project
                 .config
                 .repository

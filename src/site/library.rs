@@ -5,12 +5,15 @@ use rayon::prelude::*;
 
 use super::clashes::Clashes;
 use super::links::Links;
-use super::markdown::{Events, Outline, math, read};
+use super::markdown::{Events, Outline, Pending, read};
+use super::references::{References, Resolved};
 use super::theme::{self, Theme};
-use super::tree::Tree;
+use super::tree::{self, Tree};
 use super::{NO_JEKYLL, NOT_FOUND, SEARCH_INDEX, SITEMAP};
+use crate::citation::Bibliography;
 use crate::diagnostic::Diagnostic;
 use crate::project::{PageId, Project, par_map};
+use crate::workspace::cache::Cache;
 
 pub struct Library<'a> {
     pub project: &'a Project,
@@ -19,14 +22,22 @@ pub struct Library<'a> {
     pub outlines: IndexVec<PageId, Outline>,
     /// For each page, its Markdown with the site's addresses in its links, and its formulas as MathML.
     pub events: IndexVec<PageId, Events<'a>>,
-    /// For each page, its broken links and formulas.
-    pub mistakes: IndexVec<PageId, Vec<Diagnostic>>,
+    /// What is wrong with links, formulas, references and the bibliography.
+    mistakes: Vec<Diagnostic>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(project: &'a Project, theme: &Theme<'_>) -> Self {
-        let pages = par_map(&project.pages, |_, page| read(project, page, &theme.ids));
-        let (mut events, outlines): (IndexVec<PageId, _>, _) = pages.into_iter().unzip();
+    /// `cache` holds the formulas of pages that were read before.
+    pub fn new(project: &'a Project, theme: &Theme<'_>, cache: &Cache) -> Self {
+        let pages = par_map(&project.pages, |_, page| {
+            read(project, page, &theme.ids, cache)
+        });
+        let (mut events, mut outlines, pending): (
+            IndexVec<PageId, _>,
+            IndexVec<PageId, _>,
+            Vec<_>,
+        ) = pages.into_iter().collect();
+        cache.tidy(project.pages.len());
         let tree = Tree::new(project, &outlines);
 
         let mut own_files: Vec<String> = theme::assets(project)
@@ -38,18 +49,35 @@ impl<'a> Library<'a> {
         let clashes = Clashes::find(project, &tree, &own_files);
 
         let links = Links::new(project, &tree, &outlines, &theme.ids, own_files);
-        let finish = |(page, events): (usize, &mut Events<'a>)| {
+        let bibliography = Bibliography::of(project);
+        let references = References::new(project, &tree, &outlines, bibliography.as_ref());
+        let resolve = |(page, (events, mut pending)): (usize, (&mut Events<'a>, Pending))| {
             let page = PageId::new(page);
-            let Some(file) = project.pages[page].file else {
-                return Vec::new();
-            };
-            let mut mistakes = links.rewrite(page, file, events);
-            mistakes.extend(math::typeset(file, events));
-            mistakes.sort();
-            mistakes
+            if let Some(file) = project.pages[page].file {
+                pending.mistakes.extend(links.rewrite(page, file, events));
+            }
+            references.resolve(page, events, pending)
         };
-        let mistakes = events.raw.par_iter_mut().enumerate().map(finish);
-        let mistakes = IndexVec::from_vec(mistakes.collect());
+        let resolved: Vec<Resolved> = events
+            .raw
+            .par_iter_mut()
+            .zip(pending)
+            .enumerate()
+            .map(resolve)
+            .collect();
+
+        let mut mistakes = Vec::from_iter(bibliography.and_then(Result::err));
+        for ((page, outline), resolved) in outlines.iter_mut_enumerated().zip(resolved) {
+            outline.spoken.extend(resolved.spoken);
+            outline.works = resolved.works;
+            outline.source = resolved.source;
+            outline.finish(&project.pages[page], &events[page]);
+            mistakes.extend(resolved.mistakes);
+            mistakes.extend(tree::unusable_order(&project.pages[page]));
+        }
+        // Each page that cites a broken entry finds it broken.
+        mistakes.sort();
+        mistakes.dedup();
         Self {
             project,
             tree,
@@ -61,10 +89,6 @@ impl<'a> Library<'a> {
     }
 
     pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
-        self.clashes
-            .errors
-            .iter()
-            .chain(self.mistakes.iter().flatten())
-            .cloned()
+        self.clashes.errors.iter().chain(&self.mistakes).cloned()
     }
 }

@@ -11,6 +11,7 @@ mod markdown;
 mod navigation;
 mod page;
 mod prose;
+mod references;
 mod results;
 mod search;
 mod standing;
@@ -34,6 +35,7 @@ use crate::diagnostic::Diagnostic;
 use crate::html::{Text, put};
 use crate::project::Project;
 use crate::proof::Outcome;
+use crate::workspace::cache::Cache;
 
 const NOT_FOUND: &str = "404.html";
 const NO_JEKYLL: &str = ".nojekyll";
@@ -64,9 +66,9 @@ pub struct Site {
 }
 
 /// Renders every page, and checks the links. Failures are shown, and so are the errors among `found` by earlier steps.
-pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic]) -> Site {
+pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic], cache: &Cache) -> Site {
     let (theme, mut diagnostics) = Theme::load(project);
-    let library = Library::new(project, &theme);
+    let library = Library::new(project, &theme, cache);
     diagnostics.extend(library.diagnostics());
 
     let render_with = |theme: &Theme<'_>, own: &[Diagnostic]| {
@@ -101,9 +103,9 @@ pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic]) -> Sit
 }
 
 /// Gives the diagnostics of [`render`] that can be found without rendering: all but those of a template as it runs.
-pub fn check_links(project: &Project) -> Vec<Diagnostic> {
+pub fn check_links(project: &Project, cache: &Cache) -> Vec<Diagnostic> {
     let (theme, mut diagnostics) = Theme::load(project);
-    diagnostics.extend(Library::new(project, &theme).diagnostics());
+    diagnostics.extend(Library::new(project, &theme, cache).diagnostics());
     diagnostics
 }
 

@@ -44,6 +44,7 @@ pub fn write(page: &Page, events: &Events<'_>, outline: &Outline, results: &Resu
     };
     writer.prose.intro = writer.html(0..outline.intro_end);
     writer.prose.body = writer.html(outline.intro_end..events.len());
+    writer.works();
     writer.footnotes();
     // A licence in a comment is no introduction.
     if raw_html::is_comment(&writer.prose.intro) {
@@ -278,6 +279,22 @@ impl<'a> Writer<'a> {
             self.results.write_cell(&mut html, index);
         }
         html + "</div>\n"
+    }
+
+    /// As in Pandoc, a heading with nothing under it at the page's end is the list's own.
+    fn works(&mut self) {
+        if self.outline.works.is_empty() {
+            return;
+        }
+        let body = &mut self.prose.body;
+        let is_headed = matches!(
+            self.events.last(),
+            Some((Event::End(TagEnd::Heading(_)), _))
+        ) && !body.is_empty();
+        if !is_headed {
+            body.push_str("<h2 id=\"docsite-references\">References</h2>");
+        }
+        put!(body, "<ul class=\"works\">{}</ul>\n", self.outline.works);
     }
 
     /// Puts the notes at the end. One that is never used is shown too, because it may hold a cell.

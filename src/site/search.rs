@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use rayon::prelude::*;
 
 use super::library::Library;
-use super::markdown::{cell_at, math, raw_html};
+use super::markdown::{cell_at, raw_html};
 use super::tree::Node;
 use crate::project::PageId;
 use crate::proof::Outcome;
@@ -81,8 +81,8 @@ fn sections<'a>(library: &'a Library<'_>, index: PageId) -> Vec<Section<'a>> {
             Event::Text(code) if in_code => code_names[current].extend(compound_names(code)),
             Event::Code(_) if cell_at(page, place.start).is_some() => sections[current].2.push('…'),
             Event::Text(text) | Event::Code(text) => sections[current].2.push_str(text),
-            Event::InlineHtml(html) if let Some(words) = math::typeset_words(html) => {
-                sections[current].2 += &words
+            Event::InlineHtml(_) if let Some(words) = outline.spoken.get(&place.start) => {
+                sections[current].2 += words
             }
             Event::Html(html) | Event::InlineHtml(html) => {
                 sections[current].2 += &raw_html::text(html)
@@ -100,7 +100,9 @@ fn sections<'a>(library: &'a Library<'_>, index: PageId) -> Vec<Section<'a>> {
 
     if let Some(law) = page.own_law() {
         let law = &library.project.laws[law];
-        for about in std::iter::once(&law.summary).chain(&law.source) {
+        for about in
+            std::iter::once(&law.summary).chain(outline.source.as_ref().map(|source| &source.words))
+        {
             sections[0].2 += &format!(" {about}");
         }
         code_names[0].extend(compound_names(&library.project.sources.get(law.file).text));

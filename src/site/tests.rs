@@ -7,6 +7,7 @@ use crate::project::{self, Project};
 use crate::proof::{
     Content, Expectation, Listing, Outcome, Output, PageResults, ProofResult, Status,
 };
+use crate::workspace::cache::Cache;
 
 const PAGE: &str = "# Drag\n\n## Curve: one\n\n```proof\nexpect a == b // why\n  within 1%;\n```\n\n\
                     ## Limit: two\n\n```proof\nexpect c;\n```\n";
@@ -74,7 +75,12 @@ fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f
 }
 
 fn file(project: &Project, outcome: &Outcome, path: &str) -> String {
-    let site = render(project, outcome, &outcome.diagnostics);
+    let site = render(
+        project,
+        outcome,
+        &outcome.diagnostics,
+        &Cache::new(None, "formulas"),
+    );
     assert_eq!(site.diagnostics, []);
     match site.files.into_iter().find(|(found, _)| found == path) {
         Some((_, Body::Bytes(bytes))) => String::from_utf8(bytes).unwrap(),

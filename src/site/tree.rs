@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 
 use super::markdown::Outline;
 use super::url;
-use crate::project::{PageId, PageKind, Project};
+use crate::diagnostic::Diagnostic;
+use crate::project::{Page, PageId, PageKind, Project};
 
 /// A page of the site.
 pub struct Node {
@@ -87,6 +88,12 @@ impl Tree {
                 let kind = pages[child].map_or(PageKind::Index, |page| project.pages[page].kind);
                 (kind == PageKind::Index, by_number(&child[route.len()]))
             });
+            let order = |child: &Route<'_>| {
+                pages[child]
+                    .and_then(|page| order(&project.pages[page]))
+                    .unwrap_or(f64::INFINITY)
+            };
+            children.sort_by(|a, b| order(a).total_cmp(&order(b)));
             waiting.extend(children.into_iter().rev().map(|child| (child, index)));
         }
         Self {
@@ -150,6 +157,26 @@ fn title(
                 .collect()
         }
     }
+}
+
+/// Where the front matter places a page among its siblings. Adding zero makes one number of `0` and `-0.0`.
+fn order(page: &Page) -> Option<f64> {
+    let number = page.front_matter.get("order")?.as_number()?;
+    number.is_finite().then_some(number + 0.0)
+}
+
+pub fn unusable_order(page: &Page) -> Option<Diagnostic> {
+    let written = page
+        .front_matter
+        .get("order")
+        .filter(|_| order(page).is_none())?;
+    Some(
+        Diagnostic::warning(
+            written.span,
+            "this `order` is not a number, so it places nothing",
+        )
+        .hint("write a number with no quotes, as in `order: 2`"),
+    )
 }
 
 /// A key that puts `step2` before `step10`, in any letter case.

@@ -1,18 +1,26 @@
 //! Reads a page's Markdown: its events, its title, and its headings with their ids.
 
+mod figures;
 mod ids;
-pub mod math;
-mod mathml;
+mod math;
+pub mod mentions;
+mod parse;
 pub mod raw_html;
+mod raw_latex;
+pub mod runs;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 use self::ids::Ids;
+use self::mentions::Mention;
+use crate::citation::Inline;
+use crate::diagnostic::{Diagnostic, FileId, Span};
 pub use crate::project::markdown::Events;
-use crate::project::{Cell, Page, Project, markdown};
+use crate::project::{Cell, Page, Project};
+use crate::workspace::cache::Cache;
 
 #[derive(Default)]
 pub struct Outline {
@@ -25,8 +33,40 @@ pub struct Outline {
     pub title_heading: Option<usize>,
     /// The event at which the text before the first `##` or proof ends.
     pub intro_end: usize,
-    /// The ids of its headings and of its raw HTML.
+    /// The ids of its headings, labels and raw HTML.
     pub anchors: BTreeSet<String>,
+    pub labels: Vec<Label>,
+    /// The plain text of each formula, reference and citation, by its start in the file.
+    pub spoken: HashMap<usize, String>,
+    /// The `li` element of each work that it cites.
+    pub works: String,
+    /// Its law's `Source:` line.
+    pub source: Option<Inline>,
+}
+
+/// A name by which any page can refer to a place on this one. It is also the place's anchor.
+pub struct Label {
+    pub name: String,
+    pub kind: LabelKind,
+    /// A number, or a heading's words.
+    pub shown: String,
+    pub place: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LabelKind {
+    Equation,
+    Figure,
+    Heading,
+}
+
+/// What becomes HTML only when every page has been read.
+#[derive(Default)]
+pub struct Pending {
+    pub formulas: math::Formulas,
+    /// Each with the index of its event.
+    pub mentions: Vec<(usize, Mention)>,
+    pub mistakes: Vec<Diagnostic>,
 }
 
 pub struct Heading {
@@ -43,79 +83,181 @@ pub fn read<'a>(
     project: &'a Project,
     page: &Page,
     theme_ids: &HashSet<String>,
-) -> (Events<'a>, Outline) {
-    let mut events = parse(page.file.map_or("", |file| &project.sources.get(file).text));
-    drop_front_matter(&mut events);
-    let given_title = page.front_matter.title.clone();
-    keep_unknown_tags_in_headings_as_text(&mut events);
-
-    let mut ids = Ids::new(theme_ids);
-    for (event, _) in &events {
-        if let Event::Html(html) | Event::InlineHtml(html) = event {
-            raw_html::ids(html).iter().for_each(|id| ids.take(id));
-        }
-    }
+    cache: &Cache,
+) -> (Events<'a>, Outline, Pending) {
     let mut outline = Outline {
-        intro_end: events.len(),
+        title: page.front_matter.title.clone(),
         ..Outline::default()
     };
-    let (mut depth, mut start, mut first_title) = (0, 0, None);
-    let wrappers = wrappers(&events);
-    for (index, (event, range)) in events.iter().enumerate() {
+    let Some(file) = page.file else {
+        return (Events::new(), outline, Pending::default());
+    };
+    let text = &project.sources.get(file).text;
+    let mut events = parse::events(text);
+    let mut mistakes = raw_latex::find(file, text, &events);
+    outline.labels = figures::number(page, file, text, &mut events);
+    let formulas = math::typeset(project, file, &mut events, cache, &mut mistakes);
+    let mentions = mentions::isolate(text, &mut events);
+
+    for (place, formula) in &formulas {
+        outline
+            .spoken
+            .insert(place.range().start, formula.words.clone());
+        outline
+            .labels
+            .extend(formula.labels.iter().map(|label| Label {
+                name: label.name.clone(),
+                kind: LabelKind::Equation,
+                shown: label.number.clone(),
+                place: *place,
+            }));
+    }
+    let mut ids = Ids::new(theme_ids);
+    outline
+        .labels
+        .iter()
+        .for_each(|label| ids.take(&label.name));
+    for (event, _) in &events {
         match event {
-            Event::Start(tag) => {
-                depth += 1;
-                start = if matches!(tag, Tag::Heading { .. } | Tag::Paragraph) {
-                    index
-                } else {
-                    start
-                };
+            Event::Html(html) | Event::InlineHtml(html) => {
+                raw_html::ids(html).iter().for_each(|id| ids.take(id))
             }
-            Event::End(_) => depth -= 1,
-            _ => {}
-        }
-        let content = start + 1..index;
-        match event {
-            Event::End(TagEnd::Paragraph) if depth == 0 && outline.opening.is_empty() => {
-                outline.opening = words(page, &events[content]);
-            }
-            Event::End(TagEnd::Heading(level)) => {
-                let (level, words) = (*level as usize, words(page, &events[content.clone()]));
-                let proof = page
-                    .proofs
-                    .binary_search_by_key(&range.start, |proof| proof.heading.range().start)
-                    .ok();
-                let is_title = depth == 0 && level == 1 && proof.is_none() && !words.is_empty();
-                if is_title && first_title.is_none() {
-                    first_title = Some(outline.headings.len());
-                } else if depth == 0 && (level <= 2 || proof.is_some()) {
-                    // Raw HTML around a heading must not be cut in two.
-                    let wrapper = wrappers.iter().find(|wrapper| wrapper.contains(&start));
-                    let section = wrapper.map_or(start, |wrapper| wrapper.start);
-                    outline.intro_end = outline.intro_end.min(section);
-                }
-                let id = ids.for_heading(&written_words(&events[content.clone()]));
-                outline.headings.push(Heading {
-                    level,
-                    id,
-                    words,
-                    content,
-                    proof,
-                });
-            }
+            Event::Start(Tag::Heading { id: Some(id), .. }) => ids.take(id),
             _ => {}
         }
     }
-    let is_given = |&heading: &usize| {
-        given_title
-            .as_ref()
-            .is_none_or(|title| *title == outline.headings[heading].words)
-    };
-    outline.title_heading = first_title.filter(is_given);
-    outline.title =
-        given_title.or_else(|| first_title.map(|heading| outline.headings[heading].words.clone()));
+    outline.read_headings(page, file, &events, &mut ids);
     outline.anchors = ids.into_all();
-    (events, outline)
+    mistakes.extend(outline.repeated_labels());
+    (
+        events,
+        outline,
+        Pending {
+            formulas,
+            mentions,
+            mistakes,
+        },
+    )
+}
+
+impl Outline {
+    fn read_headings(&mut self, page: &Page, file: FileId, events: &Events<'_>, ids: &mut Ids<'_>) {
+        let wrappers = wrappers(events);
+        let mut first_title = None;
+        self.intro_end = events.len();
+        for (block, depth) in blocks(events) {
+            let (Event::Start(Tag::Heading { level, id, .. }), range) = &events[block.start] else {
+                continue;
+            };
+            let content = block.start + 1..block.end;
+            let level = *level as usize;
+            let words = self.words(page, &events[content.clone()]);
+            let proof = page
+                .proofs
+                .binary_search_by_key(&range.start, |proof| proof.heading.range().start)
+                .ok();
+            let is_title = depth == 0 && level == 1 && proof.is_none() && !words.is_empty();
+            if is_title && first_title.is_none() {
+                first_title = Some(self.headings.len());
+            } else if depth == 0 && (level <= 2 || proof.is_some()) {
+                // Raw HTML around a heading must not be cut in two.
+                let wrapper = wrappers
+                    .iter()
+                    .find(|wrapper| wrapper.contains(&block.start));
+                self.intro_end = self
+                    .intro_end
+                    .min(wrapper.map_or(block.start, |wrapper| wrapper.start));
+            }
+            self.labels.extend(id.as_ref().map(|id| Label {
+                name: id.to_string(),
+                kind: LabelKind::Heading,
+                shown: words.clone(),
+                place: Span::new(file, range.start..range.end - 1),
+            }));
+            let id = id.as_ref().map_or_else(
+                || ids.for_heading(&written_words(&events[content.clone()])),
+                ToString::to_string,
+            );
+            self.headings.push(Heading {
+                level,
+                id,
+                words,
+                content,
+                proof,
+            });
+        }
+        if let Some(first) = first_title {
+            let words = &self.headings[first].words;
+            let title = self.title.get_or_insert_with(|| words.clone());
+            self.title_heading = (title == words).then_some(first);
+        }
+    }
+
+    fn repeated_labels(&mut self) -> Vec<Diagnostic> {
+        self.labels.sort_by_key(|label| label.place);
+        let mut places = HashMap::new();
+        let repeated = |label: &Label| {
+            let earlier = places.insert(label.name.clone(), label.place)?;
+            let error = Diagnostic::error(
+                label.place,
+                format!("this page has the label `{}` twice", label.name),
+            );
+            Some(error.related(earlier, "it is also here"))
+        };
+        self.labels.iter().filter_map(repeated).collect()
+    }
+
+    /// Reads the opening, and the headings again, now that references and citations have their words.
+    pub fn finish(&mut self, page: &Page, events: &Events<'_>) {
+        let is_paragraph = |(block, depth): &(Range<usize>, usize)| {
+            *depth == 0 && events[block.start].0 == Event::Start(Tag::Paragraph)
+        };
+        let mut paragraphs = blocks(events)
+            .filter(is_paragraph)
+            .map(|(block, _)| self.words(page, &events[block]));
+        self.opening = paragraphs
+            .find(|words| !words.is_empty())
+            .unwrap_or_default();
+        for index in 0..self.headings.len() {
+            self.headings[index].words =
+                self.words(page, &events[self.headings[index].content.clone()]);
+        }
+    }
+
+    /// Inline events as a reader would say them. A quoted value is not known yet, and stands as an ellipsis.
+    fn words(&self, page: &Page, events: &[(Event<'_>, Range<usize>)]) -> String {
+        let mut words = String::new();
+        for (event, range) in events {
+            match event {
+                Event::Code(_) if cell_at(page, range.start).is_some() => words.push('…'),
+                Event::Text(text) | Event::Code(text) => words += &text.replace('\n', " "),
+                Event::InlineMath(_) | Event::DisplayMath(_) | Event::InlineHtml(_) => {
+                    words.extend(self.spoken.get(&range.start).map(String::as_str))
+                }
+                Event::SoftBreak | Event::HardBreak => words.push(' '),
+                _ => {}
+            }
+        }
+        words.trim().to_owned()
+    }
+}
+
+/// Each heading and paragraph, from the event that starts it up to the one that ends it, with how many blocks hold it.
+fn blocks(events: &Events<'_>) -> impl Iterator<Item = (Range<usize>, usize)> {
+    let mut depth = 0;
+    let mut start = 0;
+    events
+        .iter()
+        .enumerate()
+        .filter_map(move |(index, (event, _))| {
+            depth += usize::from(matches!(event, Event::Start(_)));
+            depth -= usize::from(matches!(event, Event::End(_)));
+            if matches!(event, Event::Start(Tag::Heading { .. } | Tag::Paragraph)) {
+                start = index;
+            }
+            matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::Paragraph))
+                .then_some((start..index, depth))
+        })
 }
 
 /// The events that each container of raw HTML holds, from the start of the block that opens it. Outer ones come first.
@@ -158,86 +300,6 @@ pub fn cell_at(page: &Page, offset: usize) -> Option<(usize, &Cell)> {
         .binary_search_by_key(&offset, |cell| cell.element.range().start)
         .ok()?;
     Some((index, &page.cells[index]))
-}
-
-/// The lines of an HTML block become one event, because a tag may span several.
-fn parse(text: &str) -> Events<'_> {
-    let mut events = Events::new();
-    for (event, range) in markdown::events(text) {
-        match (events.last_mut(), event) {
-            (Some((Event::Html(block), whole)), Event::Html(line)) => {
-                *block =
-                    (std::mem::replace(block, CowStr::Borrowed("")).into_string() + &line).into();
-                whole.end = range.end;
-            }
-            (_, Event::InlineMath(between)) if math::is_prose(text, range.clone()) => {
-                events.extend(between_dollars(text, &between, range));
-            }
-            (_, event) => events.push((event, range)),
-        }
-    }
-    events
-}
-
-/// Reads again, as prose, what was taken for a formula.
-fn between_dollars<'a>(text: &'a str, between: &str, range: Range<usize>) -> Events<'a> {
-    // On a further line stand the marks of the lists and quotes around it.
-    if text[range.clone()].contains('\n') {
-        return vec![(Event::Text(format!("${between}$").into()), range)];
-    }
-    let last = range.end - 1;
-    (markdown::parser(&text[range.start..last]).into_offset_iter())
-        .filter(|(event, _)| {
-            !matches!(
-                event,
-                Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)
-            )
-        })
-        .map(|(event, place)| (event, range.start + place.start..range.start + place.end))
-        .chain([(Event::Text("$".into()), last..range.end)])
-        .collect()
-}
-
-fn drop_front_matter(events: &mut Events<'_>) {
-    let mut inside = false;
-    events.retain(|(event, _)| {
-        inside |= matches!(event, Event::Start(Tag::MetadataBlock(_)));
-        let is_kept = !inside;
-        inside &= !matches!(event, Event::End(TagEnd::MetadataBlock(_)));
-        is_kept
-    });
-}
-
-/// A heading is a title, where `table<bob>` means what it says.
-fn keep_unknown_tags_in_headings_as_text(events: &mut Events<'_>) {
-    let mut in_heading = false;
-    for (event, _) in events {
-        match event {
-            Event::Start(Tag::Heading { .. }) => in_heading = true,
-            Event::End(TagEnd::Heading(_)) => in_heading = false,
-            Event::InlineHtml(tag) if in_heading && !raw_html::is_formatting(tag) => {
-                *event = Event::Text(tag.clone())
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Inline events as a reader would say them. A quoted value is not known yet, and stands as an ellipsis.
-fn words(page: &Page, events: &[(Event<'_>, Range<usize>)]) -> String {
-    let mut words = String::new();
-    for (event, range) in events {
-        match event {
-            Event::Code(_) if cell_at(page, range.start).is_some() => words.push('…'),
-            Event::Text(text) | Event::Code(text) => words.push_str(text),
-            Event::InlineMath(latex) | Event::DisplayMath(latex) => {
-                words.push_str(&math::words(latex))
-            }
-            Event::SoftBreak | Event::HardBreak => words.push(' '),
-            _ => {}
-        }
-    }
-    words.trim().to_owned()
 }
 
 /// Inline events as they are written, without their marks, which is what GitHub makes an id of.
