@@ -85,7 +85,7 @@ fn only_the_site_is_served_and_only_to_this_machine() {
     assert!(
         server
             .get("/caf%C3%A9%201?q")
-            .contains("Location: /caf%C3%A9%201/?q\r\n")
+            .contains("location: /caf%C3%A9%201/?q\r\n")
     );
     assert!(server.get("/data.txt").ends_with("\r\n\r\nnumbers"));
     assert!(

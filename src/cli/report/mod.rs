@@ -94,13 +94,17 @@ impl Report {
         !self.files.is_empty()
     }
 
+    pub fn has_failed_proof(&self) -> bool {
+        self.proofs().any(|(_, proof)| proof.status == Status::Failed)
+    }
+
     pub fn exit(&self) -> Exit {
-        let any = |status| self.proofs().any(|(_, proof)| proof.status == status);
+        let has_unrun_proof = self.proofs().any(|(_, proof)| proof.status == Status::Error);
         if !self.faults.is_empty() {
             Exit::Machine
-        } else if self.diagnostics.iter().any(Diagnostic::is_error) || any(Status::Error) {
+        } else if self.diagnostics.iter().any(Diagnostic::is_error) || has_unrun_proof {
             Exit::Mistake
-        } else if any(Status::Failed) || !self.survivors().is_empty() {
+        } else if self.has_failed_proof() || !self.survivors().is_empty() {
             Exit::Failure
         } else {
             Exit::Success

@@ -8,14 +8,13 @@ mod watch;
 use std::net::{Ipv4Addr, TcpListener};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
 
 use super::arguments::{Common, Format};
 use super::pipeline::{Goal, Pipeline};
 use super::report::{self, Exit, Report};
 use super::terminal;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::project;
+use crate::{deadline, project};
 
 const USUAL_PORT: u16 = 3000;
 
@@ -48,14 +47,15 @@ fn run(
             .map_err(|cause| format!("cannot listen on any port: {cause}")),
     }?;
     let address = listener.local_addr().map_err(|cause| cause.to_string())?;
-    let state = Arc::new(state::State::default());
-    http::start(listener, Arc::clone(&state))
+    let (preview, viewer) = tokio::sync::watch::channel(state::Preview::default());
+    http::start(listener, viewer)
         .map_err(|cause| format!("cannot start the server: {cause}"))?;
     terminal::print_styled(&format!("Serving at http://{address}/ (Ctrl-C stops it)\n"));
 
     let mut pipeline = Pipeline::new(common, common.proof_options(), Severity::Warning);
     let changes = watch::Changes::new();
     loop {
+        preview.send_modify(|preview| preview.is_building = true);
         let mut watch = changes.watch(root);
         let build = AssertUnwindSafe(|| pipeline.run(Goal::Render, &mut |paths| watch.add(paths)));
         let report =
@@ -63,8 +63,11 @@ fn run(
         if report.exit() == Exit::Machine {
             pipeline.forget_adapter();
         }
-        report.deliver(Format::Human);
-        state.publish(report);
-        changes.wait(&watch);
+        // A save during a build cuts its proofs short, so their failures say nothing.
+        if report.exit() == Exit::Success || !deadline::is_abandoned() {
+            report.deliver(Format::Human);
+            preview.send_modify(|preview| preview.publish(report));
+        }
+        changes.wait();
     }
 }

@@ -2,65 +2,62 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::Arc;
 
+use tokio::sync::watch;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::cli::report::{Exit, Report};
 use crate::site::Body;
 
-#[derive(Debug, Default)]
+pub type Viewer = watch::Receiver<Preview>;
+
+#[derive(Default)]
+pub struct Preview {
+    /// `None` until the first build ends.
+    pub shown: Option<Arc<Shown>>,
+    pub is_building: bool,
+}
+
 pub struct Shown {
-    /// The last good build or, until there is one, as much as the last build could render.
     pub files: Arc<BTreeMap<String, Body>>,
-    was_good: bool,
+    pub age: Age,
     /// What is wrong with the sources as they are now. Empty if nothing is.
     pub problems: String,
     /// Changes when the files or the problems do, and only then.
     pub version: String,
+    /// Whether the build that gave the files had no error, though a proof may have failed.
+    is_whole: bool,
 }
 
-#[derive(Debug, Default)]
-pub struct State {
-    /// `None` until the first build ends.
-    shown: Mutex<Option<Arc<Shown>>>,
-    changed: Condvar,
+/// Which build the files are of.
+#[derive(Clone, Copy)]
+pub enum Age {
+    Latest,
+    Old,
 }
 
-impl State {
-    pub fn publish(&self, report: Report) {
-        let good = report.exit() == Exit::Success;
+impl Preview {
+    /// A half-typed law would blank every page that uses it, so errors stand over the last whole site. A failed proof
+    /// is a result, and the author needs its plot, so that build is shown.
+    pub fn publish(&mut self, report: Report) {
         let problems = anstream::adapter::strip_str(&report.problems()).to_string();
-        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        let (files, was_good) = match shown.as_deref() {
-            Some(last) if !good && (last.was_good || !report.has_site()) => {
-                (Arc::clone(&last.files), last.was_good)
-            }
-            _ => (Arc::new(report.files.into_iter().collect()), good),
+        let is_whole = report.exit() <= Exit::Failure;
+        let has_results = is_whole || report.has_failed_proof();
+        let kept = self.shown.take().filter(|last| !report.has_site() || (last.is_whole && !has_results));
+        let (files, age, is_whole) = match kept {
+            Some(last) => (Arc::clone(&last.files), Age::Old, last.is_whole),
+            None => (Arc::new(report.files.into_iter().collect()), Age::Latest, is_whole),
         };
         let version = version(&files, &problems);
-        *shown = Some(Arc::new(Shown {
-            files,
-            was_good,
-            problems,
-            version,
-        }));
-        self.changed.notify_all();
+        self.shown = Some(Arc::new(Shown { files, age, problems, version, is_whole }));
+        self.is_building = false;
     }
 
-    /// What is shown once it is not the version `known`, or `None` if that takes longer than `patience`.
-    pub fn after(&self, known: &str, patience: Duration) -> Option<Arc<Shown>> {
-        let is_news = |shown: &Arc<Shown>| shown.version != known;
-        let shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.changed.wait_timeout_while(shown, patience, |shown| {
-            !shown.as_ref().is_some_and(is_news)
-        });
-        waited
-            .unwrap_or_else(PoisonError::into_inner)
-            .0
-            .clone()
-            .filter(is_news)
+    /// As the page's script reads it.
+    pub fn news(&self) -> String {
+        let version = self.shown.as_ref().map(|shown| &shown.version);
+        serde_json::json!({ "version": version, "building": self.is_building }).to_string()
     }
 }
 

@@ -1,13 +1,15 @@
-//! Waits for a source to change.
+//! Notices that a source has changed, which ends the build under way and starts the next.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use notify::{
-    Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
+    Config, Event, EventHandler, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
 };
 
+use crate::deadline;
 use crate::project::{CONFIG_FILE, is_skipped};
 
 /// An editor's save, or a checkout, is several events. They are over after this long without one.
@@ -15,20 +17,26 @@ const QUIET: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// The queue that every watch sends its events to.
+/// The queue that every watch tells of a change.
 pub struct Changes {
-    sender: Sender<notify::Result<Event>>,
-    events: Receiver<notify::Result<Event>>,
+    sender: Sender<()>,
+    events: Receiver<()>,
 }
 
 /// The sources of one build. Each build watches afresh, because folders come, go and are renamed in the configuration.
 pub struct Watch {
     root: PathBuf,
-    sources: Vec<PathBuf>,
+    sources: Sources,
     native: Option<RecommendedWatcher>,
     /// For what the system will not watch, as when its limit on watches is reached.
     polled: Option<PollWatcher>,
-    sender: Sender<notify::Result<Event>>,
+}
+
+/// The watched files and folders, shared with the threads that events arrive on.
+#[derive(Clone)]
+struct Sources {
+    paths: Arc<Mutex<Vec<PathBuf>>>,
+    changed: Sender<()>,
 }
 
 fn config() -> Config {
@@ -47,29 +55,23 @@ impl Changes {
 
     /// Begins by watching the configuration.
     pub fn watch(&self, root: &Path) -> Watch {
-        let (sender, native) = (
-            self.sender.clone(),
-            RecommendedWatcher::new(self.sender.clone(), config()).ok(),
-        );
+        let sources = Sources { paths: Arc::default(), changed: self.sender.clone() };
         let mut watch = Watch {
             root: root.to_owned(),
-            sources: Vec::new(),
-            native,
+            native: RecommendedWatcher::new(sources.clone(), config()).ok(),
             polled: None,
-            sender,
+            sources,
         };
         watch.add(&[root.join(CONFIG_FILE)]);
         watch
     }
 
     /// Returns once a source has changed and the changes have settled.
-    pub fn wait(&self, watch: &Watch) {
-        self.events
-            .iter()
-            .flatten()
-            .find(|event| watch.concerns(event));
+    pub fn wait(&self) {
+        self.events.recv().expect("this holds a sender too");
         let began = Instant::now();
         while began.elapsed() < LONGEST_DELAY && self.events.recv_timeout(QUIET).is_ok() {}
+        deadline::resume();
     }
 }
 
@@ -77,20 +79,19 @@ impl Watch {
     /// Watches these files and folders, which need not exist.
     pub fn add(&mut self, paths: &[PathBuf]) {
         for path in paths {
-            if !path.starts_with(&self.root)
-                || self.sources.iter().any(|source| path.starts_with(source))
-            {
+            let earlier = self.sources.paths().clone();
+            if !path.starts_with(&self.root) || earlier.iter().any(|source| path.starts_with(source)) {
                 continue;
             }
+            self.sources.paths().push(path.clone());
             // Only the folder above sees a thing made, or replaced as editors do it.
             let depth = path.components().count() - self.root.components().count();
             for parent in path.ancestors().skip(1).take(depth) {
-                if !self.sources.iter().any(|source| source.starts_with(parent)) {
+                if !earlier.iter().any(|source| source.starts_with(parent)) {
                     self.observe(parent, RecursiveMode::NonRecursive);
                 }
             }
             self.observe(path, RecursiveMode::Recursive);
-            self.sources.push(path.clone());
         }
     }
 
@@ -106,7 +107,7 @@ impl Watch {
         self.polled = self
             .polled
             .take()
-            .or_else(|| PollWatcher::new(self.sender.clone(), config()).ok());
+            .or_else(|| PollWatcher::new(self.sources.clone(), config()).ok());
         if self
             .polled
             .as_mut()
@@ -117,6 +118,12 @@ impl Watch {
                 folder.display()
             ));
         }
+    }
+}
+
+impl Sources {
+    fn paths(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.paths.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn concerns(&self, event: &Event) -> bool {
@@ -130,6 +137,16 @@ impl Watch {
             || event
                 .paths
                 .iter()
-                .any(|path| self.sources.iter().any(|source| touches(path, source)))
+                .any(|path| self.paths().iter().any(|source| touches(path, source)))
+    }
+}
+
+impl EventHandler for Sources {
+    fn handle_event(&mut self, event: notify::Result<Event>) {
+        if event.is_ok_and(|event| self.concerns(&event)) {
+            // In this order, a build that is abandoned always has another to follow it.
+            deadline::abandon();
+            let _ = self.changed.send(());
+        }
     }
 }

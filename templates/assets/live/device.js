@@ -65,6 +65,7 @@ class Executor {
     this.record = buffer(this.mostSteps * plan.frame_words);
     this.before = buffer(plan.before_words);
     this.state = buffer(Math.max(plan.state_words, plan.before_words));
+    this.backup = buffer(plan.step.repeats ? 0 : plan.state_words);
     this.staging = buffer(plan.status_words + this.packed.words + this.mostSteps * plan.frame_words, MAP_READ);
 
     const visibility = GPUShaderStage.COMPUTE;
@@ -131,6 +132,7 @@ class Executor {
 
   /**
    * One submission and its read-back, which updates `readings` unless a loop was cut. Await each before the next.
+   * A cut submission that looped over several steps is undone, so that fewer may be tried.
    * @param {"start" | "step"} routine @param {number} steps With 0, only what is drawn is computed.
    */
   async submit(routine, steps) {
@@ -143,6 +145,8 @@ class Executor {
     this.controlWords[plan.steps_word] = steps;
     device.queue.writeBuffer(this.control, 0, this.controlWords);
     const encoder = device.createCommandEncoder();
+    const backsUp = steps > 1 && !plan.step.repeats;
+    if (backsUp) encoder.copyBufferToBuffer(this.state, 0, this.backup, 0, this.backup.size);
     encoder.clearBuffer(this.status);
     this.encode(encoder, plan[routine], steps);
     if (routine === "step") this.encode(encoder, plan.show, 1);
@@ -169,6 +173,12 @@ class Executor {
     const { dispatches, repeats } = plan[routine];
     const dropped = steps > 0 && dispatches.length > 0 && !repeats && !finished && !cut && !fault;
     if (dropped) throw new Error("The GPU dropped some of the program's work without running it.");
+    if (cut && !backsUp) throw new Error("This GPU ends the program's loops early, so its results would be wrong.");
+    if (cut) {
+      const undo = device.createCommandEncoder();
+      undo.copyBufferToBuffer(this.backup, 0, this.state, 0, this.backup.size);
+      device.queue.submit([undo.finish()]);
+    }
     return { finished, cut, fault };
   }
 

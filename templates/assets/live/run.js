@@ -118,8 +118,7 @@ class Run {
     this.writeSettings();
     let done = this.live.plan.start.dispatches.length === 0;
     while (!done && !this.fault) {
-      const { finished, cut, fault } = await this.executor.submit("start", 1);
-      if (cut) this.shorten(1);
+      const { finished, fault } = await this.executor.submit("start", 1);
       this.fault = fault;
       done = finished === 1;
     }
@@ -137,17 +136,15 @@ class Run {
     const began = performance.now();
     const { finished, cut, fault } = await this.executor.submit("step", steps);
     if (cut) {
-      this.shorten(steps);
-      await this.start();
+      this.uncutLimit = Math.max(1, Math.floor(steps / 3));
+      if (!this.mustStart) this.owed += steps;
       return;
     }
     this.pace(steps, performance.now() - began);
     if (!this.mustStart) this.owed += steps - finished;
     if (steps) this.midStep = finished < steps;
     this.fault ??= fault;
-    // A start that the reader did not ask for must not hide a failure.
-    const failures = this.readings.failures();
-    if (failures.length >= this.failures.length) this.failures = failures;
+    this.failures = this.readings.failures();
     if (finished || !this.playing) {
       for (const [index, value] of releases) if (this.releases.get(index) === value) this.set(index, value);
     }
@@ -156,12 +153,6 @@ class Run {
   writeSettings() {
     for (const [at, { word }] of this.settings) this.executor.write(at, word);
     this.settingsChanged = false;
-  }
-
-  /** @param {number} steps How many were asked of a submission in which the adapter cut a loop. */
-  shorten(steps) {
-    if (steps <= 1) throw new Error("This GPU ends the program's loops early, so its results would be wrong.");
-    this.uncutLimit = steps >> 1;
   }
 
   /** Fits the next submission to how long this one took. @param {number} steps @param {number} time */
