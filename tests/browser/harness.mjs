@@ -9,6 +9,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
@@ -25,9 +26,10 @@ function findChromium() {
 }
 
 /** Starts headless Chromium. With no `webgpu` it has the API but no adapter. */
-export function launch({ webgpu = false } = {}) {
+export function launch({ webgpu = false, backForwardCache = false } = {}) {
   const args = ["--disable-quic", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu"];
-  return chromium.launch({ executablePath: findChromium(), args });
+  const ignoreDefaultArgs = backForwardCache ? ["--disable-back-forward-cache"] : [];
+  return chromium.launch({ executablePath: findChromium(), args, ignoreDefaultArgs });
 }
 
 /** Opens `url` in a context of its own. `page.problems` collects its uncaught errors and failed requests. */
@@ -41,6 +43,35 @@ export async function open(browser, url, { before, ...options } = {}) {
   if (before) await page.addInitScript(before);
   await page.goto(url);
   return page;
+}
+
+/** What axe-core finds on the page that is serious or worse. */
+export async function seriousFindings(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  return serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join("\n")}`);
+}
+
+/**
+ * Leaves for `url`, runs `meanwhile` there, and comes back to the very page that was left. Playwright loses track of
+ * such a page, so this gives a function that evaluates an expression in it, once the expression is true.
+ */
+export async function leaveAndReturn(page, url, meanwhile = async () => {}) {
+  const session = await page.context().newCDPSession(page);
+  await page.evaluate(() => (window.wasKept = true));
+  await page.goto(url);
+  await meanwhile();
+  await page.evaluate(() => void setTimeout(() => history.back()));
+  const until = async (expression) => {
+    for (const began = Date.now(); Date.now() - began < 60_000; await new Promise((resolve) => setTimeout(resolve, 50))) {
+      const { result } = await session.send("Runtime.evaluate", { expression, returnByValue: true }).catch(() => ({}));
+      if (result?.value) return result.value;
+    }
+    throw new Error(`never true after Back: ${expression}`);
+  };
+  await until("window.wasKept");
+  return until;
 }
 
 const scratchFolders = [];

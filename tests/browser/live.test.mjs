@@ -159,12 +159,11 @@ describe("controls", () => {
     assertNear(await stage.value("at"), [-0.7, -0.7], 1e-6);
   });
 
-  test("keys work only while the stage has the focus, and stop at a slider's ends", async (t) => {
+  test("keys stop at a slider's ends, and a focused control keeps its own", async (t) => {
     const stage = await show(t, "controls");
     const type = async (...keys) => {
       for (const key of keys) await stage.page.keyboard.press(key);
     };
-    await type("f");
     await stage.root.focus();
     await type("PageDown", "PageDown", "PageDown", "PageUp", "ArrowUp", "h", "h", "h", "h");
     await stage.step();
@@ -326,6 +325,13 @@ describe("falling back", () => {
     assert.ok(await stage.widget("blink").locator("input").isDisabled());
   }
 
+  function keepDevice() {
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function () {
+      return (window.device = await requestDevice.call(this));
+    };
+  }
+
   /** An adapter that cuts a loop short in any submission of more than `most` steps. */
   const cutLoops = (most) => {
     const { getMappedRange } = GPUBuffer.prototype;
@@ -361,13 +367,7 @@ describe("falling back", () => {
   });
 
   test("when the device is lost", async (t) => {
-    const before = () => {
-      const { requestDevice } = GPUAdapter.prototype;
-      GPUAdapter.prototype.requestDevice = async function () {
-        return (window.device = await requestDevice.call(this));
-      };
-    };
-    const stage = await show(t, "late", { before });
+    const stage = await show(t, "late", { before: keepDevice });
     await stage.widget("blink").click();
     await stage.button("Play").click();
     await stage.reach(10);
@@ -375,17 +375,39 @@ describe("falling back", () => {
     await assertRecorded(stage, /device was lost/);
   });
 
+  test("when the GPU drops a submission", async (t) => {
+    const stage = await show(t, "late");
+    await stage.page.evaluate(() => (GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {}));
+    await stage.button("Step").click();
+    await assertRecorded(stage, /dropped/);
+  });
+
+  test("when the GPU reports an error, even where assigning a handler does nothing", async (t) => {
+    const stage = await show(t, "late", { before: `(${keepDevice})(); delete GPUDevice.prototype.onuncapturederror` });
+    await stage.page.evaluate(() => void window.device.createBuffer({ size: 4, usage: 0 }));
+    await assertRecorded(stage, /reported an error/);
+  });
+
+  test("and a check that had failed stays red", async (t) => {
+    const stage = await show(t, "late", { before: keepDevice });
+    await stage.step(321);
+    await stage.page.evaluate(() => window.device.destroy());
+    await stage.until('[data-live="unavailable"][data-checks="failed"]');
+    assert.equal(await stage.strip(), "The check “steady” failed at step 321.");
+  });
+
   test("when a single step's loop is cut", async (t) => {
     const stage = await show(t, "late", { playing: true, before: `(${cutLoops})(0)` });
     await assertRecorded(stage, /ends the program's loops early/);
   });
 
-  test("but not when shorter submissions get through", async (t) => {
-    const stage = await show(t, "late", { playing: true, before: `(${cutLoops})(2); (${hurry})()` });
-    await stage.reach(50);
-    await stage.button("Pause").click();
-    await stage.until('[data-live="paused"][data-checks="holding"]');
-    assert.deepEqual(await stage.value("step"), [(await stage.state()).step]);
+  test("but not when shorter submissions get through, from where the run stood", async (t) => {
+    const stage = await show(t, "controls", { before: `(${cutLoops})(2)` });
+    // A run that started again would take every step at the later stride.
+    await stage.step();
+    await stage.page.getByRole("slider", { name: "stride" }).fill("50");
+    await stage.step(40);
+    assertNear(await stage.value("at"), [0.2 + 40 * 0.5, 0], 1e-4);
     assert.ok((await stage.page.evaluate(() => window.cuts)) > 0);
   });
 });

@@ -7,16 +7,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 
-import { build, docsite, launch, makeProject, open } from "./harness.mjs";
+import { build, docsite, launch, makeProject, open, seriousFindings } from "./harness.mjs";
 
 let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
 /** Serves a project of one page until the test ends. Gives the open page, and a function that saves its Markdown. */
-async function preview(context, markdown) {
-  const root = makeProject({ "laws/note.md": markdown });
-  const args = ["serve", "--port", "0", "--adapter", "interpreter"];
+async function preview(context, markdown, others = {}) {
+  const root = makeProject({ "laws/note.md": markdown, ...others });
+  const args = ["serve", "--port", "0", "--adapter", "interpreter", "--timeout", "600"];
   const server = spawn(docsite, args, { cwd: root, stdio: ["ignore", "pipe", "ignore"] });
   context.after(() => server.kill());
   const [greeting] = await once(server.stdout, "data");
@@ -54,7 +54,63 @@ test("an error is shown as text over the last good page until it is mended", asy
   await errors.getByRole("button", { name: "Hide" }).click();
   await errors.waitFor({ state: "hidden" });
 
+  // The mark outlasts the errors, on every page, and brings them back.
+  const mark = page.getByRole("button", { name: /This page is old/ });
+  await mark.waitFor();
+  await page.getByRole("link", { name: "Overview" }).click();
+  await loadedWith(page.getByRole("heading", { name: "Laws", level: 1 }));
+  assert.equal(await errors.count(), 0);
+  assert.match(await page.locator("main").evaluate((main) => getComputedStyle(main).filter), /grayscale/);
+  assert.deepEqual(await seriousFindings(page), []);
+  await mark.click();
+  await errors.waitFor();
+  assert.deepEqual(await seriousFindings(page), []);
+
   save("# Mended");
   await loadedWith(page.getByRole("heading", { name: "Mended" }));
-  assert.equal(await page.locator("#docsite-errors").count(), 0);
+  assert.equal(await page.locator("#docsite-errors, #docsite-failed").count(), 0);
+});
+
+test("a proof that fails is shown with its own plot", async (context) => {
+  const proof = (claim, label) => `## Curve: a\n\n\`\`\`proof\nlet x = linspace(1, 2, 5);\nexpect ${claim};\nplot(line(x, x, "${label}"), line(x, 2 * x, "twice"));\n\`\`\`\n`;
+  const { page, save } = await preview(context, proof("x > 0", "before"));
+  save(proof("x < 0", "after"));
+  await loadedWith(page.getByRole("alertdialog"));
+  await page.getByRole("button", { name: "Hide" }).click();
+  assert.deepEqual(await page.locator(".legend li").allTextContents(), ["after", "twice"]);
+  assert.equal(await page.locator(".claim .badge").textContent(), "fails");
+  assert.doesNotMatch(await page.locator("#docsite-failed").textContent(), /old/);
+});
+
+test("a slow build has a sign and yields to a newer save, and the page keeps its folds and its place", async (context) => {
+  const prose = (title) => `# ${title}\n\n<details><summary>More</summary>\n\n${"Folded.\n\n".repeat(60)}</details>\n\n${"Prose.\n\n".repeat(60)}`;
+  const endless = `
+\`\`\`program
+namespace slow;
+struct { float x; } state;
+void main() { for (i in 0..1000) { state.x = sin(state.x + 1); } }
+\`\`\`
+
+## Limit: it takes hours
+
+\`\`\`proof
+let end = run(slow, steps = 2000000000, every = 2000000000);
+expect end.state.x < 2;
+\`\`\`
+`;
+  const { page, save } = await preview(context, prose("First"));
+  await page.getByText("More").click();
+  await page.evaluate(() => scrollTo(0, 3000));
+  save(prose("Slow") + endless);
+  await page.getByText("Rebuilding…").waitFor();
+  save(prose("Quick"));
+  await loadedWith(page.getByRole("heading", { name: "Quick" }));
+  assert.deepEqual(await page.evaluate(() => [document.querySelector("details").open, scrollY]), [true, 3000]);
+  assert.equal(await page.getByText(/Rebuilding|build failed/).count(), 0);
+});
+
+test("the link of a missing page stays in the preview, whatever the site's address", async (context) => {
+  const { page } = await preview(context, "# Note", { "docsite.json": '{ "base_url": "https://example.org/laws" }' });
+  await page.goto(new URL("missing/", page.url()).href);
+  assert.equal(await page.getByRole("link").evaluate((link) => link.href), new URL("/", page.url()).href);
 });

@@ -6,9 +6,7 @@ import path from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import axe from "axe-core";
-
-import { buildLibrary, buildProject, launch, open, serve } from "./harness.mjs";
+import { buildLibrary, buildProject, launch, open, seriousFindings, serve } from "./harness.mjs";
 
 const LAW = `// Drag on a small sphere.
 // Source: Stokes (1851).
@@ -102,13 +100,6 @@ async function search(page, words) {
   return page.getByRole("option").locator("strong").allTextContents();
 }
 
-async function seriousFindings(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-  return serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join("\n")}`);
-}
-
 const scrollsSideways = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
 const style = (page, selector, name) => page.locator(selector).first().evaluate((element, name) => getComputedStyle(element)[name], name);
 const brightness = (colour) => colour.match(/\d+/g).reduce((sum, channel) => sum + Number(channel), 0) / 3;
@@ -135,9 +126,10 @@ test("search finds parts of names and text in any script, and loads its index on
   visit("guide/", {}, async (page) => {
     assert.equal(await page.evaluate(() => "docsiteSearchIndex" in window), false);
     await page.keyboard.press("/");
-    for (const words of ["drag_for", "okes_dr", "FORCE drag", "1851"]) {
-      assert.equal((await search(page, words))[0], "Creeping flow", words);
+    for (const words of ["drag_for", "okes_dr", "FORCE drag", "fluid.stokes_drag_force", "stokes_drag_force(1 Pa*s,"]) {
+      assert.equal((await search(page, words))[0], "fluid.stokes_drag_force", words);
     }
+    for (const words of ["creeping", "1851"]) assert.equal((await search(page, words))[0], "Creeping flow", words);
     for (const words of ["elasticite", "вязк", "粘性", "<img"]) {
       assert.deepEqual(await search(page, words), ["Guide › Other scripts"], words);
     }
