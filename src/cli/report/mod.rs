@@ -95,11 +95,14 @@ impl Report {
     }
 
     pub fn has_failed_proof(&self) -> bool {
-        self.proofs().any(|(_, proof)| proof.status == Status::Failed)
+        self.proofs()
+            .any(|(_, proof)| proof.status == Status::Failed)
     }
 
     pub fn exit(&self) -> Exit {
-        let has_unrun_proof = self.proofs().any(|(_, proof)| proof.status == Status::Error);
+        let has_unrun_proof = self
+            .proofs()
+            .any(|(_, proof)| proof.status == Status::Error);
         if !self.faults.is_empty() {
             Exit::Machine
         } else if self.diagnostics.iter().any(Diagnostic::is_error) || has_unrun_proof {

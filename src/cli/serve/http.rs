@@ -28,11 +28,16 @@ const CHUNK_BYTES: u64 = 256 << 10;
 pub fn start(listener: TcpListener, viewer: Viewer) -> io::Result<()> {
     let routes = Router::new()
         .route(inject::EVENTS_PATH, get(events))
-        .route(inject::SCRIPT_PATH, get(async || typed(inject::SCRIPT_PATH, inject::SCRIPT)))
+        .route(
+            inject::SCRIPT_PATH,
+            get(async || typed(inject::SCRIPT_PATH, inject::SCRIPT)),
+        )
         .fallback(get(site))
         .layer(middleware::from_fn(guard))
         .with_state(viewer);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     listener.set_nonblocking(true)?;
     let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
     let serve = move || runtime.block_on(async { axum::serve(listener, routes).await });
@@ -41,13 +46,18 @@ pub fn start(listener: TcpListener, viewer: Viewer) -> io::Result<()> {
 
 /// Without the check of the host, a web page could read the site by pointing a name of its own at this machine.
 async fn guard(request: Request, next: Next) -> Response {
-    let host = request.headers().get(HOST).and_then(|host| host.to_str().ok());
+    let host = request
+        .headers()
+        .get(HOST)
+        .and_then(|host| host.to_str().ok());
     if !host.is_some_and(is_loopback_name) {
         let refusal = "docsite serves only localhost and 127.0.0.1\n";
         return (StatusCode::FORBIDDEN, refusal).into_response();
     }
     let mut response = next.run(request).await;
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+        .headers_mut()
+        .insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
 
@@ -57,7 +67,9 @@ fn is_loopback_name(host: &str) -> bool {
         .rsplit_once(':')
         .filter(|(_, port)| port.parse::<u16>().is_ok())
         .map_or(host, |(name, _)| name);
-    ["localhost", "127.0.0.1", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
+    ["localhost", "127.0.0.1", "[::1]"]
+        .iter()
+        .any(|ours| name.eq_ignore_ascii_case(ours))
 }
 
 /// Sends how the preview stands, and then each change, until the browser leaves.
@@ -66,7 +78,9 @@ async fn events(State(mut viewer): State<Viewer>) -> impl IntoResponse {
     let next = async |mut viewer: Viewer| {
         viewer.changed().await.ok()?;
         let news = viewer.borrow_and_update().news();
-        let event = Event::default().retry(Duration::from_millis(500)).data(news);
+        let event = Event::default()
+            .retry(Duration::from_millis(500))
+            .data(news);
         Some((Ok::<_, Infallible>(event), viewer))
     };
     Sse::new(stream::unfold(viewer, next)).keep_alive(KeepAlive::new())
@@ -78,9 +92,15 @@ async fn site(State(mut viewer): State<Viewer>, address: Uri) -> Response {
         return StatusCode::SERVICE_UNAVAILABLE.into_response();
     };
     let decoded = percent_encoding::percent_decode_str(address.path()).decode_utf8_lossy();
-    let mut name: String = decoded.strip_prefix('/').unwrap_or(&decoded).nfc().collect();
+    let mut name: String = decoded
+        .strip_prefix('/')
+        .unwrap_or(&decoded)
+        .nfc()
+        .collect();
     if shown.files.contains_key(&format!("{name}/index.html")) {
-        let query = address.query().map_or_else(String::new, |query| format!("?{query}"));
+        let query = address
+            .query()
+            .map_or_else(String::new, |query| format!("?{query}"));
         let folder = format!("{}/{query}", address.path());
         return (StatusCode::FOUND, [(LOCATION, folder)]).into_response();
     }
@@ -91,13 +111,17 @@ async fn site(State(mut viewer): State<Viewer>, address: Uri) -> Response {
 }
 
 fn file(shown: &Shown, name: &str) -> Response {
-    let page = |status: StatusCode, html: &[u8]| (status, Html(inject::into_page(html, shown))).into_response();
+    let page = |status: StatusCode, html: &[u8]| {
+        (status, Html(inject::into_page(html, shown))).into_response()
+    };
     match shown.files.get(name) {
         Some(Body::Bytes(html)) if name.ends_with(".html") => page(StatusCode::OK, html),
         Some(Body::Bytes(bytes)) => typed(name, bytes.clone()),
-        Some(Body::File(path)) if let Some((file, length)) = open_copied(path) => {
-            ([(CONTENT_LENGTH, length)], typed(name, streamed(file.take(length)))).into_response()
-        }
+        Some(Body::File(path)) if let Some((file, length)) = open_copied(path) => (
+            [(CONTENT_LENGTH, length)],
+            typed(name, streamed(file.take(length))),
+        )
+            .into_response(),
         _ if shown.files.is_empty() => page(StatusCode::OK, inject::BLANK_PAGE),
         _ => match shown.files.get("404.html") {
             Some(Body::Bytes(html)) => page(StatusCode::NOT_FOUND, html),

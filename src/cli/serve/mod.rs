@@ -48,8 +48,7 @@ fn run(
     }?;
     let address = listener.local_addr().map_err(|cause| cause.to_string())?;
     let (preview, viewer) = tokio::sync::watch::channel(state::Preview::default());
-    http::start(listener, viewer)
-        .map_err(|cause| format!("cannot start the server: {cause}"))?;
+    http::start(listener, viewer).map_err(|cause| format!("cannot start the server: {cause}"))?;
     terminal::print_styled(&format!("Serving at http://{address}/ (Ctrl-C stops it)\n"));
 
     let mut pipeline = Pipeline::new(common, common.proof_options(), Severity::Warning);

@@ -44,13 +44,26 @@ impl Preview {
         let problems = anstream::adapter::strip_str(&report.problems()).to_string();
         let is_whole = report.exit() <= Exit::Failure;
         let has_results = is_whole || report.has_failed_proof();
-        let kept = self.shown.take().filter(|last| !report.has_site() || (last.is_whole && !has_results));
+        let kept = self
+            .shown
+            .take()
+            .filter(|last| !report.has_site() || (last.is_whole && !has_results));
         let (files, age, is_whole) = match kept {
             Some(last) => (Arc::clone(&last.files), Age::Old, last.is_whole),
-            None => (Arc::new(report.files.into_iter().collect()), Age::Latest, is_whole),
+            None => (
+                Arc::new(report.files.into_iter().collect()),
+                Age::Latest,
+                is_whole,
+            ),
         };
         let version = version(&files, &problems);
-        self.shown = Some(Arc::new(Shown { files, age, problems, version, is_whole }));
+        self.shown = Some(Arc::new(Shown {
+            files,
+            age,
+            problems,
+            version,
+            is_whole,
+        }));
         self.is_building = false;
     }
 

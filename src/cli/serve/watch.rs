@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use notify::{
-    Config, Event, EventHandler, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
+    Config, Event, EventHandler, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode,
+    Watcher,
 };
 
 use crate::deadline;
@@ -55,7 +56,10 @@ impl Changes {
 
     /// Begins by watching the configuration.
     pub fn watch(&self, root: &Path) -> Watch {
-        let sources = Sources { paths: Arc::default(), changed: self.sender.clone() };
+        let sources = Sources {
+            paths: Arc::default(),
+            changed: self.sender.clone(),
+        };
         let mut watch = Watch {
             root: root.to_owned(),
             native: RecommendedWatcher::new(sources.clone(), config()).ok(),
@@ -80,7 +84,9 @@ impl Watch {
     pub fn add(&mut self, paths: &[PathBuf]) {
         for path in paths {
             let earlier = self.sources.paths().clone();
-            if !path.starts_with(&self.root) || earlier.iter().any(|source| path.starts_with(source)) {
+            if !path.starts_with(&self.root)
+                || earlier.iter().any(|source| path.starts_with(source))
+            {
                 continue;
             }
             self.sources.paths().push(path.clone());

@@ -62,7 +62,7 @@ function controlView({ kind, text: { label = "", key }, fields: { quantity } }, 
 /** @param {Widget[]} widgets @param {Host} host */
 function sliderView([widget], host) {
   const field = host.fields[widget.fields.quantity];
-  const whole = field.scalar === "integer";
+  const whole = field.scalar !== "float";
   const input = make("input", { type: "range" });
   const readout = make("b", { "aria-hidden": "true" });
   let [low, high, step] = [0, 0, 0];

@@ -4,7 +4,8 @@
 
 /** The same words seen as each kind of scalar. @param {Uint32Array} words */
 function scalarViews({ buffer }) {
-  return { float: new Float32Array(buffer), integer: new Int32Array(buffer), bool: new Uint32Array(buffer) };
+  const unsigned = new Uint32Array(buffer);
+  return { float: new Float32Array(buffer), integer: new Int32Array(buffer), unsigned, bool: unsigned };
 }
 
 /** The word that holds `value` in `field`. @param {Field} field @param {number} value */

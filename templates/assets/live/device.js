@@ -3,7 +3,6 @@
 /* exported Executor */
 "use strict";
 
-const STATUS_WORD = { steps: 0, cut: 1, faulted: 2, sites: 4 };
 /** Bounds on one submission, which size the record buffer. */
 const MOST_STEPS = 1 << 14;
 const MOST_RECORD_WORDS = 1 << 20;
@@ -161,9 +160,9 @@ class Executor {
       throw new Error("The GPU device was lost.", { cause });
     });
     const words = new Uint32Array(staging.getMappedRange(0, bytes));
-    const finished = Math.min(steps, words[STATUS_WORD.steps]);
-    const cut = words[STATUS_WORD.cut] !== 0;
-    const fault = words[STATUS_WORD.faulted] ? this.firstFault(words) : null;
+    const finished = Math.min(steps, words[plan.status.steps]);
+    const cut = words[plan.status.cut] !== 0;
+    const fault = words[plan.status.faults] ? this.firstFault(words) : null;
     if (!cut && routine === "step") {
       this.readings.words.set(words.subarray(plan.status_words, framesAt));
       this.readings.addFrames(words.subarray(framesAt, framesAt + finished * frameWords));
@@ -185,7 +184,7 @@ class Executor {
   /** @param {Uint32Array} status */
   firstFault(status) {
     // A site holds the complement of its step, so the earliest is the greatest.
-    const marks = this.live.faults.map((_, site) => status[STATUS_WORD.sites + 2 * site]);
+    const marks = this.live.faults.map((_, site) => status[this.live.plan.status.sites + site]);
     return this.live.faults[marks.indexOf(Math.max(...marks))];
   }
 }

@@ -30,7 +30,7 @@ function showField({ scalar, scale, unit }, components, trim) {
   const texts = components.map((value) => {
     if (scalar === "bool") return value ? "holds" : "fails";
     const shown = value / scale;
-    if (scalar === "integer" || shown === 0) return String(shown);
+    if (scalar !== "float" || shown === 0) return String(shown);
     if (Math.abs(shown) < 1e-3) return shown.toExponential(trim ? 2 : 3);
     return trim ? String(Number(shown.toPrecision(4))) : shown.toPrecision(5);
   });

@@ -185,7 +185,7 @@ class Stage {
     const { run, recorded } = this;
     if (!readings) return ["none", "Starting on your GPU…"];
     if (run?.awaitsStep && !run.playing) return ["none", "The change waits for the next step."];
-    const { length } = this.live.checks;
+    const { length } = this.live.checks.filter(({ implicit }) => !implicit);
     if (!length) return ["none", "This program has no checks."];
     const all = ["The check", "Both checks"][length - 1] ?? `All ${length} checks`;
     const hold = recorded ? "held in the recorded run" : length === 1 ? "holds" : "hold";
