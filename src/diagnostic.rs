@@ -88,6 +88,10 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
+    pub fn shared(&self, file: FileId) -> Arc<Source> {
+        self.files[file.0 as usize].clone()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file)
             .text

@@ -9,6 +9,7 @@ use super::frame::Context;
 use super::instances::{Given, Instance};
 use super::lattices::Lattice;
 use super::library::{Class, Declaration};
+use super::shaders::Found;
 use super::{Checked, Checker, builtins};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::rows::current_row;
@@ -45,22 +46,28 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         if let Some(declaration) = self.declaration(Class::Callable, &path.names) {
+            self.require_no_shader_of_its_name(&declaration, path)?;
             return self.call_declared(&declaration, arguments, span);
         }
-        if let Some(candidates) = self.foreign(path) {
-            return self.call_foreign(path, candidates, arguments, span);
+        let shader = self.peek_shader(Class::Callable, &path.names);
+        if let Some(name) = path
+            .single()
+            .filter(|_| shader.as_ref().is_none_or(Found::yields))
+        {
+            let builtin =
+                Builtin::named(&name.text).filter(|builtin| builtin.works_in(self.frame.context));
+            let may_be_of_page = builtin.is_none() || !Builtin::is_original(&name.text);
+            if may_be_of_page
+                && let Some(declaration) = self.page_declaration(Class::Callable, name)
+            {
+                return self.call_declared(&declaration, arguments, span);
+            }
+            if let Some(builtin) = builtin {
+                return self.builtin(&name.text, builtin, arguments, span);
+            }
         }
-        let Some(name) = path.single() else {
-            return self.unknown(Class::Callable, path);
-        };
-        let builtin =
-            Builtin::named(&name.text).filter(|builtin| builtin.works_in(self.frame.context));
-        let may_be_of_page = builtin.is_none() || !Builtin::is_original(&name.text);
-        if may_be_of_page && let Some(declaration) = self.page_declaration(Class::Callable, name) {
-            return self.call_declared(&declaration, arguments, span);
-        }
-        match builtin {
-            Some(builtin) => self.builtin(&name.text, builtin, arguments, span),
+        match self.shader_item(Class::Callable, &path.names)? {
+            Some(found) => self.call_found(&found, arguments, span),
             None => self.unknown(Class::Callable, path),
         }
     }
@@ -250,6 +257,10 @@ impl Checker<'_> {
                 let hint = format!(
                     "wrap the built-in one: `auto own_{written}(auto x) {{ return {written}(x); }}`"
                 );
+                return self.fail(Diagnostic::error(path.span, not_a_function).hint(hint));
+            }
+            if self.peek_shader(Class::Callable, &path.names).is_some() {
+                let hint = "wrap the shader's function in one of Trait";
                 return self.fail(Diagnostic::error(path.span, not_a_function).hint(hint));
             }
             return if self.names_a_value(&written) {

@@ -89,7 +89,7 @@ impl Checker<'_> {
     }
 
     /// Gives the value back if it does not fit.
-    fn fit(&mut self, operand: Operand, wanted: &Type) -> Result<Expr, Expr> {
+    pub(super) fn fit(&mut self, operand: Operand, wanted: &Type) -> Result<Expr, Expr> {
         let found = operand.ty().clone();
         let fills_shape = found.same_shape(wanted) || (found.is_scalar() && wanted.is_numeric());
         if found.agrees(wanted) {

@@ -38,6 +38,8 @@ impl Checker<'_> {
     /// Checks all of a module, used or not, apart from its generic functions.
     pub fn module(&mut self, module: &Module, layer: usize) {
         for declaration in Self::declarations(module, layer) {
+            let clash = self.shader_clash(&declaration);
+            self.diagnostics.extend(clash);
             self.within(
                 Frame::new(declaration.home.clone(), Context::Constant),
                 |checker| checker.item(&declaration),
@@ -146,7 +148,7 @@ impl Checker<'_> {
             );
         });
         let facts = Facts::of(&value);
-        if varies || !facts.loads.is_empty() {
+        if varies || facts.calls_shader || !facts.loads.is_empty() {
             let error = Diagnostic::error(
                 value.span,
                 format!("{place} must be a constant, but this is known only at run time"),

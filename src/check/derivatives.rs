@@ -24,7 +24,8 @@ impl Checker<'_> {
         let Some(declaration) =
             found.or_else(|| self.page_declaration(Class::Callable, path.single()?))
         else {
-            let is_known = builtins::is_function(&path.text()) || self.foreign(path).is_some();
+            let is_known = builtins::is_function(&path.text())
+                || self.peek_shader(Class::Callable, &path.names).is_some();
             return if is_known {
                 self.fail(not_a_call)
             } else {
@@ -67,6 +68,10 @@ impl Checker<'_> {
         };
         if prepared.function.facts.broken {
             return Err(super::Reported);
+        }
+        if prepared.function.facts.calls_shader {
+            let message = "this function calls a shader, of which there is no derivative";
+            return self.error(given[0].span, message);
         }
         prepared.function = prepared.function.derivative(place, ty);
         self.require_small(&prepared.function, span)?;

@@ -412,7 +412,7 @@ impl Checker<'_> {
             }
         }
         let (parameters, body) = checked?;
-        frame.known.files.insert(declaration.file());
+        frame.known.functions.insert(declaration.item.name.span);
         Ok(Function::new(
             declaration.full_name(),
             parameters,

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::ShaderNames;
 use crate::diagnostic::{Diagnostic, FileId};
 use crate::fingerprint::Fingerprint;
-use crate::ir::Foreign;
+
 use crate::syntax::ast::{Item, ItemKind, Module};
 
 /// Names of different classes never clash. A struct is called to build it, so it shares a class with functions.
@@ -63,17 +64,12 @@ impl Declaration {
     }
 }
 
-/// A WGSL function that a proof can call, or the reason why it cannot.
-type Callable = Result<Arc<Foreign>, String>;
-pub type ForeignEntry = (FileId, Callable);
-
 #[derive(Clone, Debug, Default)]
 pub struct Namespace {
     /// In the order of their files, and within a file as written.
     pub items: Vec<Arc<Item>>,
     by_name: [HashMap<Arc<str>, usize>; 2],
-    /// Two WGSL files of one folder may each have a function of one name.
-    pub foreign: BTreeMap<Arc<str>, Vec<ForeignEntry>>,
+
     /// A file of it has a mistake that may hide a declaration.
     pub incomplete: bool,
 }
@@ -91,6 +87,8 @@ pub struct Library {
     pub(super) namespaces: BTreeMap<Arc<str>, Namespace>,
     /// A file's namespace is not known, so any name may have been declared there.
     pub(super) incomplete: bool,
+    /// Only the library of the laws has any.
+    pub shaders: ShaderNames,
 }
 
 impl Library {
@@ -101,22 +99,15 @@ impl Library {
                 .items
                 .iter()
                 .map(|item| (&item.name.text, Class::of(item) as u8, item.name.span.file));
-            let foreign = space
-                .foreign
-                .iter()
-                .flat_map(|(name, all)| all.iter().map(move |(file, _)| (name, file)));
-            Fingerprint::of(&(
-                items.collect::<Vec<_>>(),
-                foreign.collect::<Vec<_>>(),
-                space.incomplete,
-            ))
+            Fingerprint::of(&(items.collect::<Vec<_>>(), space.incomplete))
         };
         let namespaces: Vec<_> = self
             .namespaces
             .iter()
             .map(|(name, space)| (name, names(space)))
             .collect();
-        Fingerprint::of(&(namespaces, self.incomplete))
+        let shaders = (self.shaders.shaders.names(), &self.shaders.defines);
+        Fingerprint::of(&(namespaces, self.incomplete, shaders))
     }
 
     pub fn add(&mut self, module: &Module, diagnostics: &mut Vec<Diagnostic>) {
@@ -150,24 +141,6 @@ impl Library {
             }
             namespace.by_name[class as usize].insert(item.name.text.clone(), namespace.items.len());
             namespace.items.push(item.clone());
-        }
-    }
-
-    /// `functions` is `None` if the file has a mistake.
-    pub fn add_foreign(
-        &mut self,
-        namespace: &str,
-        file: FileId,
-        functions: Option<&[(Arc<str>, Callable)]>,
-    ) {
-        let namespace = self.namespaces.entry(namespace.into()).or_default();
-        namespace.incomplete |= functions.is_none();
-        for (name, entry) in functions.unwrap_or_default() {
-            namespace
-                .foreign
-                .entry(name.clone())
-                .or_default()
-                .push((file, entry.clone()));
         }
     }
 }

@@ -22,6 +22,7 @@ mod parts;
 mod program;
 mod reductions;
 mod script;
+mod shaders;
 mod statements;
 mod types;
 mod wholes;
@@ -32,10 +33,12 @@ use std::sync::Arc;
 
 pub use library::Library;
 pub use script::{CheckedPage, ProofCell, ProofCode, Script};
+pub use shaders::ShaderNames;
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
 use crate::ir::{Expr, Function, Type};
+use crate::shader::Defines;
 use frame::Frame;
 
 /// The mistake has been reported.
@@ -55,6 +58,8 @@ pub struct Checker<'a> {
     pub references: Vec<(Span, FileId)>,
     /// Each file of which more was read than the names that it declares. The cache relies on this being complete.
     pub consulted: RefCell<BTreeSet<FileId>>,
+    /// With which shaders are read: the project's, unless a page has its own.
+    pub defines: Defines,
     frame: Frame,
     /// The frames that wait for this one, outermost first.
     outer: Vec<Frame>,
@@ -72,6 +77,7 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(layers: Vec<&'a Library>) -> Self {
         Self {
+            defines: layers[layers.len() - 1].shaders.defines.clone(),
             layers,
             diagnostics: Vec::new(),
             references: Vec::new(),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::builtins::Builtin;
 use super::frame::{Binding, Context};
-use super::library::{Class, Declaration, ForeignEntry, Home, Namespace};
+use super::library::{Class, Declaration, Home, Namespace};
+use super::shaders::Found;
 use super::{Checked, Checker, Reported, builtins};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Expr, Type};
@@ -118,22 +119,6 @@ impl<'a> Checker<'a> {
         found.next().filter(|_| found.next().is_none())
     }
 
-    pub(super) fn foreign(&self, path: &Path) -> Option<&'a [ForeignEntry]> {
-        let (name, namespace) = path.names.split_last()?;
-        let namespace = if namespace.is_empty() {
-            self.frame.home.namespace.to_string()
-        } else {
-            join(namespace)
-        };
-        let candidates = self
-            .spaces(&namespace)
-            .find_map(|(.., space)| space.foreign.get(&name.text))?;
-        self.consulted
-            .borrow_mut()
-            .extend(candidates.iter().map(|(file, _)| file));
-        Some(candidates)
-    }
-
     pub(super) fn names_a_value(&self, name: &str) -> bool {
         self.frame.value(name).is_some()
             || self
@@ -183,17 +168,28 @@ impl<'a> Checker<'a> {
                 ));
             }
         }
-        match &*first.text {
-            "pi" => Ok((Expr::float(PI), 1)),
-            "g0" => Ok((
-                Expr::float(G0).typed(Type::float(Dimension::ACCELERATION)),
-                1,
-            )),
-            _ => match self.page_declaration(Class::Value, first) {
-                Some(declaration) => Ok((self.declared_value(&declaration, first)?, 1)),
-                None => self.unknown(Class::Value, path),
-            },
+        let built_in = match &*first.text {
+            "pi" => Some(Expr::float(PI)),
+            "g0" => Some(Expr::float(G0).typed(Type::float(Dimension::ACCELERATION))),
+            _ => None,
+        };
+        let shader = self.peek_shader(Class::Value, &path.names[..1]);
+        if shader.as_ref().is_none_or(Found::yields) {
+            if let Some(value) = built_in {
+                self.warn_of_passed_over(shader, first);
+                return Ok((value, 1));
+            }
+            if let Some(declaration) = self.page_declaration(Class::Value, first) {
+                return Ok((self.declared_value(&declaration, first)?, 1));
+            }
         }
+        for used in 1..=path.names.len() {
+            if let Some(found) = self.shader_item(Class::Value, &path.names[..used])? {
+                let span = first.span.to(path.names[used - 1].span);
+                return Ok((self.shader_constant(&found, span)?, used));
+            }
+        }
+        self.unknown(Class::Value, path)
     }
 
     /// A function of a proof cell can read the constants that the proof bound before it.
@@ -265,7 +261,10 @@ impl<'a> Checker<'a> {
             return Err(Reported);
         }
         let used = if class == Class::Value {
-            depth.unwrap_or(0) + 1
+            depth
+                .max(self.shader_namespace_depth(&path.names))
+                .unwrap_or(0)
+                + 1
         } else {
             path.names.len()
         };
@@ -276,7 +275,8 @@ impl<'a> Checker<'a> {
         } else {
             "function or struct"
         };
-        let hint = self.likely_meaning(class, path, &written);
+        let hint = self.shader_hint(class, &path.names[..used]);
+        let hint = hint.or_else(|| self.likely_meaning(class, path, &written));
         self.fail(
             Diagnostic::error(span, format!("there is no {noun} named `{written}`"))
                 .maybe_hint(hint),
@@ -294,7 +294,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .filter(|item| Class::of(item) == class)
                 .map(|item| &item.name.text);
-            for name in items.chain(space.foreign.keys().filter(|_| class == Class::Callable)) {
+            for name in items {
                 known.push(format!("{namespace}.{name}"));
                 known.extend((namespace == own).then(|| name.to_string()));
                 elsewhere =

@@ -55,11 +55,13 @@ impl Checker<'_> {
     }
 
     fn swizzle(&mut self, whole: Expr, length: usize, name: &Name) -> Checked<Expr> {
-        let picked: Option<Vec<usize>> = name
-            .text
-            .chars()
-            .map(|letter| "xyzw".find(letter))
-            .collect();
+        let picked_from = |letters: &str| -> Option<Vec<usize>> {
+            name.text
+                .chars()
+                .map(|letter| letters.find(letter))
+                .collect()
+        };
+        let picked = picked_from("xyzw").or_else(|| picked_from("rgba"));
         let Some(picked) = picked.filter(|picked| picked.len() <= super::types::LONGEST_VECTOR)
         else {
             let error =

@@ -87,6 +87,9 @@ impl Checker<'_> {
             ),
             None if path.text() == "unsigned" => Ok(Type::Unsigned),
             None => {
+                if let Some(found) = self.shader_item(Class::Callable, &path.names)? {
+                    return self.shader_type(&found, path.span);
+                }
                 let written = path.text();
                 let meant = match written.as_str() {
                     "int" | "i32" | "long" => Some("integer"),

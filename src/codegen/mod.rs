@@ -1,7 +1,7 @@
 //! The IR to WGSL: plans for programs, WGSL laws in, and exports out.
 
 mod export;
-pub mod foreign;
+
 mod kernel;
 mod layout;
 mod live;

@@ -364,6 +364,7 @@ impl Compiler {
                     |compiler| compiler.put(to, &parts[2]),
                 );
             }
+            ExprKind::Shader(..) => _ = self.emit(Instruction::Shader),
             ExprKind::Call(function, arguments) => {
                 // All the arguments come first: one of them may call the same function.
                 let values: Vec<Register> = arguments

@@ -140,6 +140,8 @@ pub enum Instruction {
     },
     Call(u32),
     Return,
+    /// A call of a shader, which needs a GPU.
+    Shader,
 }
 
 pub struct Memory<'a> {
@@ -341,6 +343,10 @@ impl Machine {
                 Instruction::Call(to) => {
                     turn()?;
                     returns.push(std::mem::replace(&mut next, to as usize));
+                }
+                Instruction::Shader => {
+                    let message = "a WGSL law needs a GPU adapter: the interpreter runs only Trait";
+                    return Err(Stop::Machine(message.into()));
                 }
                 Instruction::Return => match returns.pop() {
                     Some(caller) => next = caller,

@@ -34,6 +34,8 @@ pub enum ExprKind {
     /// Evaluates only the arm that the condition picks.
     Choose(Box<[Expr; 3]>),
     Call(Arc<Function>, Vec<Expr>),
+    /// A shader's function. It is all that its own [`Function`] returns, and its arguments are that one's parameters.
+    Shader(Arc<crate::shader::Call>, Vec<Expr>),
     /// Statements that touch only their own variables, and then a value.
     Block(Vec<Stmt>, Box<Expr>),
 

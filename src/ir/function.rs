@@ -96,8 +96,9 @@ pub struct Facts {
     pub size: u64,
     /// The columns that it reads in rows other than its own.
     pub loads: BTreeSet<ColumnId>,
-    /// The files whose functions it reaches.
-    pub files: BTreeSet<FileId>,
+    /// Where each function that it reaches is named.
+    pub functions: BTreeSet<Span>,
+    pub calls_shader: bool,
     /// Pairs of a call's `table` arguments that meet row by row, and so must be equally long.
     pub paired: BTreeSet<(CollectionId, CollectionId)>,
     /// It holds a mistake that has been reported, and must not be run.
@@ -129,6 +130,13 @@ impl Facts {
                 }
                 ExprKind::Load(column, _) => _ = self.loads.insert(*column),
                 ExprKind::Call(callee, _) => self.absorb(&callee.facts),
+                ExprKind::Shader(call, _) => self.absorb(&Facts {
+                    loops: call.has_loop(),
+                    size: call.size(),
+                    functions: call.linked.functions.iter().copied().collect(),
+                    calls_shader: true,
+                    ..Self::default()
+                }),
                 ExprKind::Reduce(_) => {
                     self.size = self.size.saturating_add(SIZE_OF_A_LOOP);
                     self.loops = true;
@@ -156,12 +164,17 @@ impl Facts {
         }
     }
 
+    pub fn reaches(&self, file: FileId) -> bool {
+        self.functions.iter().any(|name| name.file == file)
+    }
+
     pub fn absorb(&mut self, other: &Facts) {
         self.can_fault |= other.can_fault;
         self.loops |= other.loops;
         self.size = self.size.saturating_add(other.size);
         self.loads.extend(&other.loads);
-        self.files.extend(&other.files);
+        self.functions.extend(&other.functions);
+        self.calls_shader |= other.calls_shader;
         self.paired.extend(&other.paired);
         self.broken |= other.broken;
         self.needs_lowering |= other.needs_lowering;
@@ -170,7 +183,7 @@ impl Facts {
     /// Those of the facts that only the checker knows, which a rewritten function keeps.
     pub(super) fn declared(&self) -> Self {
         Self {
-            files: self.files.clone(),
+            functions: self.functions.clone(),
             paired: self.paired.clone(),
             broken: self.broken,
             ..Self::default()
@@ -199,17 +212,6 @@ pub fn fault_of(op: Op, operands: &[Expr]) -> Option<FaultKind> {
         }
         _ => None,
     }
-}
-
-/// A function of a WGSL law. Only its signature is understood.
-#[derive(Debug, Hash)]
-pub struct Foreign {
-    /// With its namespace.
-    pub name: Arc<str>,
-    /// The whole file.
-    pub source: Arc<str>,
-    pub parameters: Vec<Variable>,
-    pub result: Type,
 }
 
 /// The last part of a dotted name.

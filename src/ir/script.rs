@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{
-    CollectionId, ColumnId, Expr, ExprKind, Foreign, Function, Node, Program, Reduction, Slot, Type,
+    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Program, Reduction, Slot, Type,
 };
 use crate::diagnostic::Span;
 
@@ -124,7 +124,7 @@ pub enum Executor {
 
 #[derive(Clone, Debug, Hash)]
 pub struct Call {
-    pub kernel: Kernel,
+    pub function: Arc<Function>,
     /// Binds the kernel over its cases. Its columns are the arguments in order and then the result, and its last
     /// collection holds the items.
     pub program: Arc<Program>,
@@ -136,21 +136,6 @@ pub struct Call {
     pub guard: Option<Expr>,
     /// The program that binds the function over its cases, in Trait.
     pub listing: Arc<str>,
-}
-
-#[derive(Clone, Debug, Hash)]
-pub enum Kernel {
-    Trait(Arc<Function>),
-    Wgsl(Arc<Foreign>),
-}
-
-impl Kernel {
-    pub fn name(&self) -> &Arc<str> {
-        match self {
-            Self::Trait(function) => &function.name,
-            Self::Wgsl(function) => &function.name,
-        }
-    }
 }
 
 #[derive(Clone, Debug, Hash)]

@@ -19,7 +19,7 @@ pub enum Need {
 macro_rules! children {
     (expr [$($borrow:tt)+] $kind:expr, $iter:ident, $on_expr:expr, $on_stmt:expr) => {
         match $($borrow)+ $kind {
-            ExprKind::Compose(parts) | ExprKind::Apply(_, parts) | ExprKind::Call(_, parts) => {
+            ExprKind::Compose(parts) | ExprKind::Apply(_, parts) | ExprKind::Call(_, parts) | ExprKind::Shader(_, parts) => {
                 parts.$iter().for_each($on_expr)
             }
             ExprKind::Part(inner, _) | ExprKind::Load(_, inner) => $on_expr(inner),

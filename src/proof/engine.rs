@@ -6,7 +6,7 @@ use crate::codegen::{self, Compiled, Effort, Request};
 use crate::diagnostic::Diagnostic;
 use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Received, Work};
 use crate::interpret::{self, Mode};
-use crate::ir::{ColumnId, Foreign, Job, Recording, Stop};
+use crate::ir::{ColumnId, Job, Recording, Stop};
 use crate::plan::{AdapterInfo, AdapterKind};
 
 /// A larger frame is read from the state rather than recorded.
@@ -22,13 +22,11 @@ pub struct Engine {
 
 /// Where a job's shader comes from.
 #[derive(Clone, Copy)]
-pub(super) enum Shader<'a> {
+pub(super) enum Shader {
     /// The job's program, in the form that suits the adapter.
     Tuned,
     /// The job's program, in the form that a live page gives to every browser.
     Published,
-    /// A WGSL function, whose values the job's program lays out.
-    Foreign(&'a Foreign),
 }
 
 fn interpreter() -> AdapterInfo {
@@ -109,11 +107,7 @@ impl Engine {
         let gpu = self
             .chosen()
             .map_err(|error| Stop::Machine(error.message))?;
-        let foreign = if let Shader::Foreign(function) = shader {
-            Some(function)
-        } else {
-            None
-        };
+
         let avoids_indexing = matches!(shader, Shader::Tuned) && gpu.is_some_and(Gpu::is_lavapipe);
         let size = |column: &ColumnId| {
             job.program.columns[*column].ty.width()
@@ -127,23 +121,17 @@ impl Engine {
         } else {
             &[]
         };
-        let compile = |effort| match foreign {
-            Some(function) => codegen::foreign::compile(function, job.program, &job.extents),
-            None => codegen::compile(&Request {
+        let compile = |effort| {
+            codegen::compile(&Request {
                 program: job.program,
                 extents: &job.extents,
                 recorded,
                 repeats: job.steps.is_some(),
                 effort,
                 avoids_indexing,
-            }),
+            })
         };
         let Some(gpu) = gpu else {
-            if foreign.is_some() {
-                return Err(Stop::Machine(
-                    "a WGSL law needs a GPU adapter: the interpreter runs only Trait".into(),
-                ));
-            }
             let wgsl = compile(Effort::Usual).map_err(Stop::TooLarge)?.plan.wgsl;
             return Ok((interpret::run(job, Mode::Binary32)?, wgsl));
         };
@@ -163,7 +151,7 @@ impl Engine {
                 Err(Failure::Timeout) => Err(Stop::Timeout),
                 Err(Failure::Machine(message)) => Err(Stop::Machine(
                     match codegen::validate(&compiled.plan.wgsl) {
-                        Err(invalid) if foreign.is_none() => {
+                        Err(invalid) => {
                             format!(
                                 "docsite wrote invalid WGSL, which is its own fault; please report it\n{invalid}"
                             )

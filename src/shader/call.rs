@@ -23,6 +23,23 @@ pub struct Setting {
     pub ty: Handle<Type>,
 }
 
+impl Setting {
+    pub fn new(module: &Module, variable: Handle<naga::GlobalVariable>, path: Vec<u32>) -> Self {
+        let whole = module.global_variables[variable].ty;
+        let ty = path
+            .iter()
+            .fold(whole, |ty, &index| member_type(module, ty, index));
+        Self { variable, path, ty }
+    }
+}
+
+fn member_type(module: &Module, ty: Handle<Type>, index: u32) -> Handle<Type> {
+    let TypeInner::Struct { members, .. } = &module.types[ty].inner else {
+        unreachable!("a setting's path leads through structs");
+    };
+    members[index as usize].ty
+}
+
 /// It takes the parameters that are passed in, and then a value for each setting. It gives the result, if there is
 /// one, and then each parameter that is passed out. What is not set is zero in a uniform, and as initialised in a
 /// private variable, whatever earlier calls have done.
@@ -211,11 +228,8 @@ impl Call {
         let mut place = self.names[&NameKey::GlobalVariable(setting.variable)].clone();
         let mut ty = self.linked.module.global_variables[setting.variable].ty;
         for &index in &setting.path {
-            let TypeInner::Struct { members, .. } = self.inner(ty) else {
-                unreachable!("a setting's path leads through structs");
-            };
             place = format!("{place}.{}", self.names[&NameKey::StructMember(ty, index)]);
-            ty = members[index as usize].ty;
+            ty = member_type(&self.linked.module, ty, index);
         }
         place
     }
@@ -395,7 +409,7 @@ fn rename(module: &mut Module, prefix: &str) {
 }
 
 /// Two types that become equal are kept apart by their names, since the arena holds each type once.
-fn change_types(module: &mut Module, change: impl Fn(Handle<Type>, &mut Type)) {
+pub(super) fn change_types(module: &mut Module, change: impl Fn(Handle<Type>, &mut Type)) {
     let handles: Vec<Handle<Type>> = module.types.iter().map(|(handle, _)| handle).collect();
     for handle in handles {
         let mut ty = module.types[handle].clone();

@@ -6,9 +6,11 @@ use std::panic::catch_unwind;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Handle, Module, SampleLevel};
 
+use super::call::change_types;
 use super::listing::Listing;
 use super::parts::{Part, PartId, Parts, marked_part, unmarked};
 use super::text::token::made_up;
+use super::wording::plain;
 use super::{Kind, Language, glsl};
 use crate::diagnostic::Diagnostic;
 
@@ -71,13 +73,14 @@ pub fn compile(parts: &Parts, selection: &Selection) -> Result<Compiled, Box<Ref
             Language::Glsl => parse_glsl(&listing)?,
         };
         sample_first_level(&mut module);
+        flatten_integers(&mut module);
         let info = validate(&module).map_err(|error| {
             let spans: Vec<naga::Span> = error.spans().map(|(span, _)| *span).collect();
             let place = spans.iter().rev().find_map(|&span| listing.place(span));
             let holder = spans.iter().find_map(|&span| listing.part(span));
             Box::new(Refusal {
                 part: marked_part(&error.to_string()).or(holder),
-                error: Diagnostic::error(place, unmarked(&last_cause(error.as_inner()))),
+                error: Diagnostic::error(place, plain(&last_cause(error.as_inner()))),
             })
         })?;
         Ok((module, info))
@@ -133,7 +136,7 @@ fn parse_wgsl(listing: &Listing) -> Result<Module, Box<Refusal>> {
         let mut labels = error.labels();
         let first = labels.next().map(|(span, _)| span);
         let place = first.and_then(|span| listing.place(span));
-        let mut diagnostic = Diagnostic::error(place, unmarked(error.message()));
+        let mut diagnostic = Diagnostic::error(place, plain(error.message()));
         let related =
             labels.filter_map(|(span, label)| Some((listing.place(span)?, unmarked(label))));
         diagnostic.related.extend(related);
@@ -149,7 +152,7 @@ fn parse_glsl(listing: &Listing) -> Result<Module, Box<Refusal>> {
     let parsed = naga::front::glsl::Frontend::default().parse(&options, &listing.text);
     let mut module = parsed.map_err(|errors| {
         let first = &errors.errors[0];
-        let message = unmarked(&first.kind.to_string());
+        let message = plain(&first.kind.to_string());
         Box::new(Refusal {
             part: listing.part(first.meta),
             error: Diagnostic::error(listing.place(first.meta), message),
@@ -181,6 +184,30 @@ fn sample_first_level(module: &mut Module) {
             }
         }
     }
+}
+
+/// Engines on earlier releases of naga leave out the `@interpolate(flat)` of an integer, which a call has no use for.
+fn flatten_integers(module: &mut Module) {
+    let flatten = |binding: &mut Option<naga::Binding>| {
+        if let Some(naga::Binding::Location { interpolation, .. }) = binding {
+            interpolation.get_or_insert(naga::Interpolation::Flat);
+        }
+    };
+    if module.entry_points.is_empty() {
+        return;
+    }
+    for entry in &mut module.entry_points {
+        for argument in &mut entry.function.arguments {
+            flatten(&mut argument.binding);
+        }
+    }
+    change_types(module, |_, ty| {
+        if let naga::TypeInner::Struct { members, .. } = &mut ty.inner {
+            for member in members {
+                flatten(&mut member.binding);
+            }
+        }
+    });
 }
 
 /// Finds what each part has become, and gives all but types the user's names back.

@@ -134,7 +134,8 @@ impl<'c> Writer<'_, 'c> {
     fn scalar(&mut self, kind: ScalarKind) -> String {
         match kind {
             ScalarKind::Bool => "true".into(),
-            ScalarKind::Sint | ScalarKind::Uint => "1".into(),
+            ScalarKind::Sint => "1".into(),
+            ScalarKind::Uint => "1u".into(),
             _ => {
                 self.floats += 1;
                 FLOATS[(self.floats - 1) % FLOATS.len()].into()

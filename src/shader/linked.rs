@@ -164,7 +164,7 @@ impl Linked {
 
     /// With its module's namespace.
     pub fn struct_name(&self, ty: Handle<naga::Type>) -> Option<&str> {
-        Some(&self.reflection().struct_name(ty)?.full)
+        Some(&self.reflection().struct_name(ty)?.of_type)
     }
 
     /// Why no call of the root can be made.

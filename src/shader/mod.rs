@@ -10,6 +10,8 @@ mod comment;
 mod compile;
 mod defines;
 mod example;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod glsl;
 mod linked;
 mod listing;
@@ -19,11 +21,15 @@ mod parts;
 mod reflect;
 mod resolve;
 mod sift;
+#[cfg(test)]
+mod tests;
 mod text;
 mod unit;
 pub mod value;
 pub mod walk;
 mod wgsl;
+mod wording;
+mod written;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
@@ -38,13 +44,14 @@ pub use example::Example;
 pub use linked::{Linked, Root};
 pub use outline::{Item, Outline};
 pub use reflect::{Class, Global, GlobalHandle, Parameter, Passing};
+pub use text::token::{Token, TokenKind};
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Span};
 use crate::fingerprint::Fingerprint;
 use catalogue::Catalogue;
 use parts::Parts;
 use resolve::Resolver;
-use text::token::Token;
+
 use unit::Unit;
 
 #[derive(Clone, Debug)]

@@ -45,6 +45,8 @@ pub struct Part {
 pub struct StructName {
     /// With its module's namespace.
     pub full: String,
+    /// What its type is called. An unmounted law's goes by its folder, as a Trait struct beside it would.
+    pub of_type: String,
     /// Whether a proof can write that name.
     pub is_visible: bool,
 }
@@ -209,8 +211,19 @@ impl Gatherer<'_> {
     fn structure(&self, definition: &Definition) -> Option<StructName> {
         let name = definition.name();
         let file = self.shaders.catalogue.file(name.span.file);
-        (definition.kind()? == Kind::Struct).then(|| StructName {
-            full: format!("{}.{}", namespace(&file.path), name.text),
+        if definition.kind()? != Kind::Struct {
+            return None;
+        }
+        let module = namespace(&file.path);
+        let full = format!("{module}.{}", name.text);
+        let of_type = match module.rsplit_once('.') {
+            _ if file.mount.is_some() => full.clone(),
+            Some((folder, _)) => format!("{folder}.{}", name.text),
+            None => name.text.to_string(),
+        };
+        Some(StructName {
+            full,
+            of_type,
             is_visible: file.role == Role::Module,
         })
     }

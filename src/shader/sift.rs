@@ -108,7 +108,7 @@ fn cause(
     if let Some(fault) = named.and_then(|used| faults.get(used)) {
         return fault.clone();
     }
-    let is_unknown = ["no definition in scope", "Unknown", "Identifier("];
+    let is_unknown = ["no definition in scope", "nothing declares"];
     match (&part.missing, error.span) {
         (Some(missing), Some(span))
             if is_unknown.iter().any(|text| error.message.contains(text)) =>

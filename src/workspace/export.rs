@@ -31,7 +31,7 @@ pub fn export(project: &Project, filters: &[String]) -> (Option<String>, Vec<Dia
                 let page = &project.pages[page];
                 functions.extend(functions_of(&workspace, module, page, &mut diagnostics));
             }
-            Parsed::Wgsl(_) => shaders.push(law.file),
+            Parsed::Shader => shaders.push(law.file),
         }
     }
     tidy(&mut diagnostics);
@@ -90,12 +90,20 @@ fn functions_of(
 fn with_shader(wgsl: &str, project: &Project, file: FileId) -> Result<String, Diagnostic> {
     let text = &project.sources.get(file).text;
     let joined = format!("{wgsl}\n{}\n", text.trim_end());
-    if codegen::foreign::is_plain(text) && codegen::validate(&joined).is_ok() {
+    if is_plain(text) && codegen::validate(&joined).is_ok() {
         return Ok(joined);
     }
     let message = "this file is left out, because it has entry points, bindings or directives, or a name that another law has";
     Err(Diagnostic::warning(Span::new(file, 0..0), message)
         .hint("it is WGSL already: include it as it is"))
+}
+
+/// Whether it is WGSL with no entry point and no binding.
+fn is_plain(text: &str) -> bool {
+    naga::front::wgsl::parse_str(text).is_ok_and(|module| {
+        let mut variables = module.global_variables.iter();
+        module.entry_points.is_empty() && variables.all(|(_, known)| known.binding.is_none())
+    })
 }
 
 /// Every function that the scripts run, directly or not.

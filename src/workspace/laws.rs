@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 
 use super::{Selection, Workspace, gather};
 use crate::check::Checker;
-use crate::codegen::foreign;
+
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::project::{Language, Law, LawId, Project, par_map};
 use crate::syntax::ast::{ItemKind, Module};
@@ -15,8 +15,8 @@ use crate::syntax::parse_module;
 #[derive(Clone)]
 pub enum Parsed {
     Trait(Arc<Module>),
-    /// `None` if the file has a mistake.
-    Wgsl(Option<foreign::Functions>),
+    /// It is read when it is needed, under the defines of the page that needs it.
+    Shader,
 }
 
 /// What the compiler knows of a law's file.
@@ -33,10 +33,7 @@ impl Parsed {
         let text = &project.sources.get(law.file).text;
         match law.language {
             Language::Trait => Self::of_trait(text, law.file, diagnostics),
-            Language::Wgsl => {
-                let functions = foreign::read(text, law.file, &law.folders.join("."));
-                Self::Wgsl(functions.map_err(|error| diagnostics.push(error)).ok())
-            }
+            _ => Self::Shader,
         }
     }
 
@@ -53,11 +50,7 @@ impl Parsed {
                 .filter(|item| matches!(item.kind, ItemKind::Function(_)))
                 .map(|item| item.name.text.to_string())
                 .collect(),
-            Self::Wgsl(functions) => functions
-                .iter()
-                .flatten()
-                .map(|(name, _)| name.to_string())
-                .collect(),
+            Self::Shader => Vec::new(),
         }
     }
 }
@@ -67,7 +60,7 @@ impl Workspace<'_> {
     pub(super) fn namespace(&self, law: LawId) -> String {
         match &self.laws[law] {
             Parsed::Trait(module) => module.namespace.iter().map(|path| path.text()).collect(),
-            Parsed::Wgsl(_) => self.project.laws[law].folders.join("."),
+            Parsed::Shader => self.library.shaders.home(self.project.laws[law].file),
         }
     }
 
@@ -89,6 +82,14 @@ impl Workspace<'_> {
                 functions: self.laws[id].function_names(),
                 uses: self.uses(id, &checker.references),
             };
+            if matches!(self.laws[id], Parsed::Shader) && selection.has_law(id) {
+                let outline = self
+                    .library
+                    .shaders
+                    .shaders
+                    .outline(self.project.laws[id].file, &self.library.shaders.defines);
+                checker.diagnostics.extend(outline.problems);
+            }
             (facts, checker.diagnostics)
         });
         gather(checked, diagnostics)

@@ -19,7 +19,7 @@ pub use outline::{Outline, ScriptOutline};
 pub use page::LazyPage;
 pub use selection::{Selection, Shard, matches};
 
-use crate::check::Library;
+use crate::check::{Library, ShaderNames};
 use crate::diagnostic::{Diagnostic, FileId};
 use crate::fingerprint::Fingerprint;
 use crate::project::{LawId, Project, par_map};
@@ -41,7 +41,25 @@ impl<'p> Workspace<'p> {
             (Parsed::of(project, law, &mut errors), errors)
         });
         let laws = gather(parsed, diagnostics);
-        let library = index(project, &laws, diagnostics);
+        let mut library = index(&laws, diagnostics);
+        let shaders = project
+            .laws
+            .iter()
+            .filter(|law| law.language != crate::project::Language::Trait);
+        let file = |law: &crate::project::Law| {
+            let source = project.sources.shared(law.file);
+            let name = source.path.rsplit('/').next().unwrap_or(&source.path);
+            let path = [&law.folders[..], &[name.into()]].concat().join("/");
+            crate::shader::File {
+                id: law.file,
+                path: path.into(),
+                source,
+                mount: None,
+                role: crate::shader::Role::Module,
+            }
+        };
+        let shaders = Arc::new(crate::shader::Shaders::new(shaders.map(file).collect()));
+        library.shaders = ShaderNames::new(shaders, Default::default());
         let law_of_file = project
             .laws
             .iter_enumerated()
@@ -59,9 +77,11 @@ impl<'p> Workspace<'p> {
     pub fn with_law(&self, law: LawId, parsed: Parsed) -> Self {
         let mut laws = self.laws.clone();
         laws[law] = parsed;
+        let mut library = index(&laws, &mut Vec::new());
+        library.shaders = self.library.shaders.clone();
         Self {
             project: self.project,
-            library: index(self.project, &laws, &mut Vec::new()),
+            library,
             names: self.names,
             laws,
             law_of_file: self.law_of_file.clone(),
@@ -83,18 +103,11 @@ fn gather<T>(
     values
 }
 
-fn index(
-    project: &Project,
-    laws: &IndexVec<LawId, Parsed>,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Library {
+fn index(laws: &IndexVec<LawId, Parsed>, diagnostics: &mut Vec<Diagnostic>) -> Library {
     let mut library = Library::default();
-    for (law, parsed) in project.laws.iter().zip(laws) {
-        match parsed {
-            Parsed::Trait(module) => library.add(module, diagnostics),
-            Parsed::Wgsl(functions) => {
-                library.add_foreign(&law.folders.join("."), law.file, functions.as_deref())
-            }
+    for parsed in laws {
+        if let Parsed::Trait(module) = parsed {
+            library.add(module, diagnostics);
         }
     }
     library

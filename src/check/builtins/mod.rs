@@ -2,6 +2,7 @@
 
 mod bits;
 mod component_wise;
+mod components;
 mod geometric;
 
 use super::coerce::Operand;
@@ -12,6 +13,7 @@ use crate::ir::{Expr, Generator, MarkKind, Op, Reduction, Series, Type};
 use crate::syntax::ast::Argument;
 use bits::OnBits;
 use component_wise::ComponentWise;
+use components::OverComponents;
 use geometric::Geometric;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +21,7 @@ pub enum Builtin {
     ComponentWise(ComponentWise),
     Geometric(Geometric),
     OnBits(OnBits),
+    OverComponents(OverComponents),
     Reduction(Reduction),
     AboutRows(AboutRows),
     Derivative,
@@ -148,6 +151,13 @@ const ADDED: &[Row] = &[
     ("bits", Builtin::OnBits(OnBits::Bits)),
     ("from_bits", Builtin::OnBits(OnBits::FromBits)),
     ("is_finite", Builtin::OnBits(OnBits::IsFinite)),
+    ("any_of", Builtin::OverComponents(OverComponents::AnyOf)),
+    ("all_of", Builtin::OverComponents(OverComponents::AllOf)),
+    ("least", Builtin::OverComponents(OverComponents::Least)),
+    (
+        "greatest",
+        Builtin::OverComponents(OverComponents::Greatest),
+    ),
 ];
 
 impl Builtin {
@@ -173,7 +183,7 @@ impl Builtin {
     pub fn is_function(self) -> bool {
         matches!(
             self,
-            Self::ComponentWise(_) | Self::Geometric(_) | Self::OnBits(_)
+            Self::ComponentWise(_) | Self::Geometric(_) | Self::OnBits(_) | Self::OverComponents(_)
         )
     }
 
@@ -237,6 +247,11 @@ impl Checker<'_> {
                 span,
                 |checker, operands| checker.on_bits(name, function, operands, span),
             ),
+            Builtin::OverComponents(function) => {
+                self.applied(name, 1, arguments, span, |checker, operands| {
+                    checker.over_components(name, function, operands)
+                })
+            }
             Builtin::Reduction(_) => unreachable!("a reduction was taken above"),
             Builtin::AboutRows(question) => self.about_rows(name, question, arguments, span),
             Builtin::Derivative => self.derivative(arguments, span),

@@ -75,7 +75,7 @@ impl Checker<'_> {
             Ok(checker.within(frame, |checker| checker.procedure_block(&syntax.body)))
         })?;
         self.frame.known.absorb(&frame.known);
-        self.frame.known.files.insert(procedure.file());
+        self.frame.known.functions.insert(procedure.item.name.span);
         Ok(())
     }
 

@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use super::SlotInfo;
 use crate::check::calls::Prepared;
-use crate::check::frame::Context;
-use crate::check::library::ForeignEntry;
+
 use crate::check::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
-    Axes, Call, Collection, CollectionId, Column, Executor, Expr, Function, Kernel, Program, Shape,
-    Source, Step, Stmt, Type,
+    Axes, Call, Collection, CollectionId, Column, Executor, Expr, Function, Program, Shape, Source,
+    Step, Stmt, Type,
 };
-use crate::syntax::ast::{Argument, Path};
 
 type Columns = Vec<(Arc<str>, Expr, Option<CollectionId>)>;
 
@@ -46,89 +44,26 @@ impl Checker<'_> {
         } else {
             self.executor()
         };
+        if executor == Executor::Reference && function.facts.calls_shader {
+            let message = "a shader has no `reference`: it runs only on the adapter, in binary32";
+            let error = Diagnostic::error(span, message);
+            return self.fail(error.hint("write the reference as a function of the proof cell"));
+        }
         let reaches_law = self
             .script
             .law
-            .is_some_and(|law| function.facts.files.contains(&law));
+            .is_some_and(|law| function.facts.reaches(law));
         let result = function.result.clone();
-        let program = binding_program(&columns, &result, Some(&function));
+        let program = binding_program(&columns, &result, &function);
         let listing = listing(&columns, &result, &spelled);
         let call = Call {
-            kernel: Kernel::Trait(function),
+            function,
             program,
             executor,
             arguments: columns,
             result,
             guard: None,
             listing,
-        };
-        Ok(self.bind_call(call, reaches_law, span))
-    }
-
-    pub(in crate::check) fn call_foreign(
-        &mut self,
-        path: &Path,
-        candidates: &[ForeignEntry],
-        arguments: &[Argument],
-        span: Span,
-    ) -> Checked<Expr> {
-        let name = path.text();
-        if self.frame.context != Context::Proof {
-            return self.error(
-                path.span,
-                format!(
-                    "`{name}` is written in WGSL, so only a proof's own statements can call it"
-                ),
-            );
-        }
-        if self.script.references.is_some() {
-            let error = Diagnostic::error(
-                span,
-                "a WGSL law has no `reference`: it runs only on the adapter, in binary32",
-            );
-            return self.fail(error.hint("write the reference as a function of the proof cell"));
-        }
-        let own = candidates
-            .iter()
-            .find(|(file, _)| Some(*file) == self.script.law);
-        let Some((file, entry)) = own.or(candidates.first().filter(|_| candidates.len() == 1))
-        else {
-            return self.error(
-                path.span,
-                format!("several WGSL files of this folder declare `{name}`: rename one, or call it from its own page"),
-            );
-        };
-        let function = entry.clone().or_else(|reason| {
-            self.error(path.span, format!("a proof cannot call `{name}`: {reason}"))
-        })?;
-        let names: Vec<&str> = function
-            .parameters
-            .iter()
-            .map(|parameter| &*parameter.name)
-            .collect();
-        let given = self.matched(&name, &names, arguments, span)?;
-        let columns: Columns = self.each(
-            function.parameters.iter().zip(given),
-            |checker, (parameter, value)| {
-                let value = checker.expr_as(
-                    value,
-                    &parameter.ty,
-                    &format!("the argument `{}`", parameter.name),
-                )?;
-                Ok((parameter.name.clone(), checker.wrapped(value), None))
-            },
-        )?;
-        let result = function.result.clone();
-        let reaches_law = Some(*file) == self.script.law;
-        let program = binding_program(&columns, &result, None);
-        let call = Call {
-            kernel: Kernel::Wgsl(function),
-            program,
-            executor: Executor::Adapter,
-            arguments: columns,
-            result,
-            guard: None,
-            listing: "".into(),
         };
         Ok(self.bind_call(call, reaches_law, span))
     }
@@ -159,12 +94,7 @@ impl Checker<'_> {
     }
 }
 
-/// A WGSL law has no `function`, and its program only lays the values out.
-fn binding_program(
-    columns: &Columns,
-    result: &Type,
-    function: Option<&Arc<Function>>,
-) -> Arc<Program> {
+fn binding_program(columns: &Columns, result: &Type, function: &Arc<Function>) -> Arc<Program> {
     let collection = |name: String| Collection {
         name: name.into(),
         shape: Shape::Table { capacity: None },
@@ -189,13 +119,9 @@ fn binding_program(
         arguments.extend(table.is_none().then(|| program.state(column)));
     }
     let result = program.add_column(Column::new("result", result.clone(), Some(items)));
-    if let Some(function) = function {
-        let assignment = Stmt::Assign(
-            program.state(result),
-            Expr::call(function.clone(), arguments, Span::default()),
-        );
-        program.main = vec![Step::Rows(Some(items), vec![assignment])];
-    }
+    let call = Expr::call(function.clone(), arguments, Span::default());
+    let assignment = Stmt::Assign(program.state(result), call);
+    program.main = vec![Step::Rows(Some(items), vec![assignment])];
     Arc::new(program)
 }
 

@@ -18,7 +18,7 @@ use super::library::{Declaration, Home};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::ir::{
-    Axes, Executor, Expr, ExprKind, Instruction, Kernel, Shows, Slot, Source, Statement, Type,
+    Axes, Executor, Expr, ExprKind, Facts, Instruction, Shows, Slot, Source, Statement, Type,
 };
 use crate::syntax::ast::{self, Pattern, StmtKind};
 
@@ -73,6 +73,13 @@ pub struct Builder {
     references: Option<usize>,
     has_expectation: bool,
     tests_law: bool,
+}
+
+impl Builder {
+    /// The file of the page's law.
+    pub(super) fn law(&self) -> Option<FileId> {
+        self.law
+    }
 }
 
 impl Checker<'_> {
@@ -422,23 +429,28 @@ impl Script {
         })
     }
 
-    pub fn uses_adapter(&self) -> bool {
+    /// Of each function and program that it runs on the adapter.
+    pub fn on_adapter(&self) -> impl Iterator<Item = &Facts> {
         self.all_instructions()
-            .any(|instruction| match instruction {
-                Instruction::Run(run) => run.executor == Executor::Adapter,
-                Instruction::Bind(_, Source::Call(call), _) => call.executor == Executor::Adapter,
-                _ => false,
+            .filter_map(|instruction| match instruction {
+                Instruction::Run(run) if run.executor == Executor::Adapter => {
+                    Some(&run.program.facts)
+                }
+                Instruction::Bind(_, Source::Call(call), _)
+                    if call.executor == Executor::Adapter =>
+                {
+                    Some(&call.function.facts)
+                }
+                _ => None,
             })
     }
 
+    pub fn uses_adapter(&self) -> bool {
+        self.on_adapter().next().is_some()
+    }
+
     pub fn calls_wgsl(&self) -> bool {
-        self.all_instructions()
-            .any(|instruction| match instruction {
-                Instruction::Bind(_, Source::Call(call), _) => {
-                    !matches!(call.kernel, Kernel::Trait(_))
-                }
-                _ => false,
-            })
+        self.on_adapter().any(|facts| facts.calls_shader)
     }
 
     /// Only what its expectations need.

@@ -65,7 +65,7 @@ impl Checker<'_> {
         let reaches_law = self
             .script
             .law
-            .is_some_and(|law| declared.program.facts.files.contains(&law));
+            .is_some_and(|law| declared.program.facts.reaches(law));
         let settings: Vec<&Expr> = run.settings.iter().map(|(_, value)| value).collect();
         let from_law =
             run.executor == Executor::Adapter && (reaches_law || self.info(&settings).from_law);

@@ -189,6 +189,7 @@ impl Writer {
             ExprKind::Part(whole, _) | ExprKind::Index(whole, _) => self.picked(expr, whole),
             ExprKind::Apply(op, operands) => self.applied(*op, operands, expr),
             ExprKind::Choose(parts) => self.chosen(expr, parts),
+            ExprKind::Shader(call, arguments) => self.shader_call(call, arguments, &expr.ty),
             ExprKind::Call(function, arguments) => {
                 let name = self.function(function);
                 let arguments: Vec<Code> = arguments

@@ -7,11 +7,12 @@ mod names;
 mod operations;
 mod parameters;
 mod selects;
+mod shaders;
 mod spelling;
 mod statements;
 mod types;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::fingerprint::Fingerprint;
@@ -48,6 +49,9 @@ pub struct Writer {
     items: String,
     records: HashMap<String, types::Record>,
     functions: HashMap<Fingerprint, String>,
+    /// The calls of shaders whose declarations have been written, and the `enable` lines that those need.
+    shaders: HashSet<Fingerprint>,
+    enables: BTreeSet<String>,
     helpers: HashSet<String>,
     body: Body,
     pub tables: Tables,
@@ -61,8 +65,13 @@ pub struct Writer {
 impl Writer {
     /// The module: `head`, the library's functions that are used, and then everything that has been written.
     pub fn finish(&self, head: &str) -> String {
+        let enables: String = self
+            .enables
+            .iter()
+            .map(|line| format!("{line}\n"))
+            .collect();
         format!(
-            "{head}{}{}",
+            "{enables}{head}{}{}",
             library::used_by(&[head, &self.items]),
             self.items.trim_end()
         ) + "\n"

@@ -288,6 +288,7 @@ impl Pass<'_> {
                 }
             }
             ExprKind::Choose(parts) => self.choice(parts, &expr.ty),
+            ExprKind::Shader(..) => unreachable!("the checker refuses a derivative of a shader"),
             ExprKind::Call(callee, arguments) => {
                 let arguments = self.duals(arguments);
                 if !varies(&arguments) || !expr.ty.holds_floats() {

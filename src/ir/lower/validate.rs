@@ -230,6 +230,9 @@ impl<'a> Validator<'a> {
                     .iter()
                     .for_each(|arm| self.expr_as(arm, &expr.ty, "an arm"));
             }
+            ExprKind::Shader(_, arguments) => {
+                arguments.iter().for_each(|argument| self.expr(argument))
+            }
             ExprKind::Call(callee, arguments) => {
                 self.arguments(&callee.parameters, arguments);
                 require_layout(&expr.ty, &callee.result, "a call");

@@ -8,8 +8,8 @@ use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{self, Mode, POISON, is_poison};
 use crate::ir::{
-    self, Axes, ByColumn, Call, ColumnId, Executor, Extents, Foreign, Job, Kernel, Program,
-    Recording, Run, Stop, extent_of, lower,
+    self, Axes, ByColumn, Call, ColumnId, Executor, Extents, Job, Program, Recording, Run, Stop,
+    extent_of, lower,
 };
 use crate::proof::Listing;
 use crate::proof::engine::Shader;
@@ -59,7 +59,7 @@ impl Evaluation<'_> {
         &mut self,
         mut job: Job,
         executor: Executor,
-        foreign: Option<&Foreign>,
+
         name: &str,
         program: Option<&str>,
     ) -> Result<Recording, Stop> {
@@ -70,10 +70,7 @@ impl Evaluation<'_> {
                 interpret::run(job, Mode::Binary64)
             }
             Executor::Adapter => {
-                let (recording, wgsl) = self
-                    .setting
-                    .engine
-                    .run(job, foreign.map_or(Shader::Tuned, Shader::Foreign))?;
+                let (recording, wgsl) = self.setting.engine.run(job, Shader::Tuned)?;
                 if !self.verdict.listings.iter().any(|known| known.wgsl == wgsl) {
                     self.verdict.listings.push(Listing {
                         name: name.into(),
@@ -114,16 +111,12 @@ impl Evaluation<'_> {
         tables
             .values()
             .try_for_each(|table| table.require_sound())?;
-        if let Kernel::Trait(function) = &call.kernel {
-            let rows = |table| Shape {
-                cases: Some(tables[table].shape.cases.unwrap_or(1)),
-                ..Shape::SINGLE
-            };
-            function
-                .facts
-                .paired
-                .iter()
-                .try_for_each(|(first, second)| rows(first).meet(rows(second), span).map(drop))?;
+        let rows = |table| Shape {
+            cases: Some(tables[table].shape.cases.unwrap_or(1)),
+            ..Shape::SINGLE
+        };
+        for (first, second) in &call.function.facts.paired {
+            rows(first).meet(rows(second), span)?;
         }
         let arguments = call
             .arguments
@@ -134,7 +127,7 @@ impl Evaluation<'_> {
             .map(|((name, value, _), array)| (name.to_string(), value.ty.clone(), array.clone()))
             .collect();
         let origin = Arc::new(Origin {
-            name: ir::short_name(call.kernel.name()).into(),
+            name: ir::short_name(&call.function.name).into(),
             arguments,
         });
         let mut result = Array::with_room(shape, call.result.width(), span)?;
@@ -224,12 +217,9 @@ impl Evaluation<'_> {
             kept,
             deadline,
         };
-        let (foreign, listing) = match &call.kernel {
-            Kernel::Wgsl(function) => (Some(&**function), None),
-            Kernel::Trait(_) => (None, Some(&*call.listing)),
-        };
+
         let recording = self
-            .execute(job, call.executor, foreign, call.kernel.name(), listing)
+            .execute(job, call.executor, &call.function.name, Some(&call.listing))
             .map_err(|stop| {
                 let element = if let Stop::Fault(fault) = stop {
                     batch.get(fault.row).copied()
@@ -314,7 +304,7 @@ impl Evaluation<'_> {
             deadline,
         };
         let recording = self
-            .execute(job, run.executor, None, &program.name, None)
+            .execute(job, run.executor, &program.name, None)
             .map_err(|stop| self.setting.stopped_run(stop, run.span))?;
         let origin = Arc::new(Origin {
             name: format!("run({})", program.name),

@@ -87,6 +87,18 @@ pub fn directives(tokens: &[Token]) -> impl Iterator<Item = (&Token, &[Token])> 
     starts.map(|at| (&tokens[at + 1], &tokens[at + 2..directive_end(tokens, at)]))
 }
 
+/// The tokens of all other lines, whatever the defines.
+pub fn without_directives(tokens: &[Token], language: Language) -> impl Iterator<Item = &Token> {
+    let mut resumes_at = 0;
+    let is_text = move |&at: &usize| {
+        if is_directive(tokens, at, language) {
+            resumes_at = directive_end(tokens, at);
+        }
+        at >= resumes_at
+    };
+    (0..tokens.len()).filter(is_text).map(|at| &tokens[at])
+}
+
 /// The path of `"a/b.glsl"` or `<a/b.glsl>`.
 pub fn included_path(line: &[Token]) -> Option<String> {
     let first = line.first()?;
@@ -192,7 +204,7 @@ impl Preprocessor<'_> {
             }
             ("se", _) => Ok(true),
             ("if", _) => condition::holds(&self.replaced_in_condition(line), place),
-            (test, [flag, ..]) if flag.is_word() => {
+            (test, [flag, ..]) => {
                 Ok(self.macros.spelling(&flag.text).is_some() == (test == "ifdef"))
             }
             _ => Err(Diagnostic::error(place, format!("`#{name}` needs a name"))),

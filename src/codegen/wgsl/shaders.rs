@@ -1,0 +1,24 @@
+//! Calls of a shader's functions.
+
+use super::{Code, Writer};
+use crate::ir::{Expr, Type};
+use crate::shader::Call;
+
+impl Writer {
+    pub(super) fn shader_call(&mut self, call: &Call, arguments: &[Expr], result: &Type) -> Code {
+        if self.shaders.insert(call.fingerprint) {
+            self.enables.extend(call.enables.iter().cloned());
+            self.item(&call.declarations);
+        }
+        let mut inputs = Vec::new();
+        for argument in arguments {
+            let whole = self.expr(argument).text;
+            inputs.extend(self.scalars(&whole, &argument.ty));
+        }
+        let invocation = call.invocation(&inputs);
+        for statement in &invocation.statements {
+            self.line(statement);
+        }
+        Code::whole(self.assembled(result, &invocation.outputs))
+    }
+}
