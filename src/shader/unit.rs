@@ -80,6 +80,34 @@ impl Definition {
 
     /// A mistake that shows without parsing it.
     pub fn fault(&self) -> Option<Diagnostic> {
+        self.fault_in_tokens().or_else(|| self.unfinished())
+    }
+
+    /// naga would read on into the next definition, and blame that one.
+    fn unfinished(&self) -> Option<Diagnostic> {
+        let mut open: Vec<&Token> = Vec::new();
+        for token in &self.tokens {
+            match (token.nesting(), open.last()) {
+                (1, _) => open.push(token),
+                (-1, Some(last)) if token.is(closer(last)) => _ = open.pop(),
+                (-1, Some(_)) => break,
+                (-1, None) => {
+                    let message = format!("this `{}` closes nothing", token.text);
+                    return Some(Diagnostic::error(token.span, message));
+                }
+                _ => {}
+            }
+        }
+        let last = &self.tokens[self.tokens.len() - 1];
+        let (token, message) = match open.pop() {
+            Some(bracket) => (bracket, format!("this `{}` is never closed", bracket.text)),
+            None if last.is_any(&[";", "}"]) => return None,
+            None => (last, "expected `;` or a body after this".into()),
+        };
+        Some(Diagnostic::error(token.span, message))
+    }
+
+    fn fault_in_tokens(&self) -> Option<Diagnostic> {
         let mut depth = 0;
         let mut run = 0;
         self.tokens.iter().find_map(|token| {
@@ -102,6 +130,14 @@ impl Definition {
             };
             Some(Diagnostic::error(token.span, message))
         })
+    }
+}
+
+fn closer(bracket: &Token) -> &'static str {
+    match &*bracket.text {
+        "(" => ")",
+        "[" => "]",
+        _ => "}",
     }
 }
 

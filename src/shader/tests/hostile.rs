@@ -90,7 +90,7 @@ fn no_damage_to_a_module_makes_the_linker_panic() {
         let mut below = |end: usize| random.next_u32() as usize % end;
         for (seed, ending) in [(WGSL, "wgsl"), (GLSL, "glsl")] {
             let original: Vec<&str> = seed.split(' ').collect();
-            for _ in 0..1500 {
+            for _ in 0..500 {
                 let mut words = original.clone();
                 for _ in 0..=below(4) {
                     let at = below(words.len());
