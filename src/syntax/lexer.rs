@@ -1,5 +1,6 @@
 //! Text to tokens.
 
+use super::words;
 use crate::diagnostic::{Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +23,6 @@ pub struct Token<'a> {
     pub span: Span,
     pub starts_line: bool,
 }
-
-/// Other words of the grammar (`host`, `within`, `unit`…) are ordinary names wherever the grammar does not expect them.
-#[rustfmt::skip]
-pub const KEYWORDS: &[&str] = &[
-    "array", "auto", "bool", "break", "const", "continue", "else", "false", "float", "for", "if", "in", "integer",
-    "lattice", "let", "matrix", "namespace", "return", "struct", "table", "template", "true", "var", "vector", "void",
-    "where",
-];
 
 const PAIRS: &[&str] = &[
     "..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "<<",
@@ -107,7 +100,7 @@ fn scan(rest: &str, first: char) -> (usize, Scanned) {
         let length = run(unicode_ident::is_xid_continue);
         (
             length,
-            Ok(Some(if KEYWORDS.contains(&&rest[..length]) {
+            Ok(Some(if words::is_reserved(&rest[..length]) {
                 Kind::Keyword
             } else {
                 Kind::Name

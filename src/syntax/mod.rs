@@ -3,5 +3,6 @@
 pub mod ast;
 mod lexer;
 mod parser;
+pub mod words;
 
 pub use parser::{parse_module, parse_proof_cell, parse_quote};

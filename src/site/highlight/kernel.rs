@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Class, push_token};
 use crate::html::{Text, push_text, put};
+use crate::syntax::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -18,7 +19,8 @@ pub type Link = (Range<usize>, String);
 /// Appends `code` as HTML. `links` are in order.
 pub fn highlight(html: &mut String, code: &str, dialect: Dialect, links: &[Link]) {
     let mut links = links.iter().peekable();
-    let (mut at, mut written) = (0, 0);
+    let mut at = 0;
+    let mut written = 0;
     while at < code.len() {
         // Half of a listing is spaces and signs that start no token.
         if matches!(code.as_bytes()[at], b' ' | b'\n' | b'('..=b'.' | b':'..=b'?' | b'[' | b']' | b'{' | b'}')
@@ -80,37 +82,34 @@ fn token(before: &str, rest: &str, dialect: Dialect) -> (usize, Option<Class>) {
 }
 
 fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
-    use Dialect::{Proof, Trait, Wgsl};
-    match (name, dialect) {
-        (
-            "break" | "const" | "continue" | "else" | "for" | "if" | "let" | "return" | "struct"
-            | "var",
-            _,
-        )
-        | ("host" | "in" | "namespace" | "output" | "template" | "where", Trait | Proof)
-        | ("expect" | "of" | "over" | "roundings" | "within", Proof)
-        | (
-            "alias" | "case" | "const_assert" | "continuing" | "default" | "discard" | "enable"
-            | "fn",
-            Wgsl,
-        )
-        | ("loop" | "override" | "switch" | "while", Wgsl) => Some(Class::Keyword),
-        ("true" | "false", _) | ("pi" | "g0", Trait | Proof) => Some(Class::Number),
-        ("array" | "bool", _)
-        | (
-            "auto" | "float" | "function" | "integer" | "lattice" | "matrix" | "table",
-            Trait | Proof,
-        )
-        | ("unit" | "vector" | "void", Trait | Proof)
-        | ("atomic" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32", Wgsl) => Some(Class::Type),
-        (_, Wgsl) => {
-            let shaped = matches!(
+    if dialect == Dialect::Wgsl {
+        return reserved_in_wgsl(name);
+    }
+    let is_among = |words: &[&str]| words.contains(&name);
+    let is_of_proofs = dialect == Dialect::Proof && (name == "expect" || is_among(words::CLAUSES));
+    if is_among(words::KEYWORDS) || is_among(words::UNRESERVED_KEYWORDS) || is_of_proofs {
+        Some(Class::Keyword)
+    } else if is_among(words::TYPES) || is_among(words::UNRESERVED_TYPES) {
+        Some(Class::Type)
+    } else {
+        (is_among(words::BOOLEANS) || is_among(&["pi", "g0"])).then_some(Class::Number)
+    }
+}
+
+fn reserved_in_wgsl(name: &str) -> Option<Class> {
+    match name {
+        "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing" | "default" | "discard"
+        | "else" | "enable" | "fn" | "for" | "if" | "let" | "loop" | "override" | "return" | "struct" | "switch"
+        | "var" | "while" => Some(Class::Keyword),
+        "true" | "false" => Some(Class::Number),
+        "array" | "atomic" | "bool" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32" => Some(Class::Type),
+        _ => {
+            let is_shaped = matches!(
                 name.as_bytes(),
                 [b'v', b'e', b'c', b'2'..=b'4', ..] | [b'm', b'a', b't', b'2'..=b'4', b'x', ..]
             );
-            (shaped || name.starts_with("texture_")).then_some(Class::Type)
+            (is_shaped || name.starts_with("texture_")).then_some(Class::Type)
         }
-        _ => None,
     }
 }
 
@@ -127,13 +126,16 @@ fn word(rest: &str) -> usize {
 }
 
 fn block_comment(rest: &str, nests: bool) -> usize {
-    let (mut depth, mut at) = (1, 2);
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 && at < rest.len() {
-        match rest.as_bytes()[at..] {
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
-            [b'/', b'*', ..] if nests => (depth, at) = (depth + 1, at + 2),
-            _ => at += 1,
-        }
+        let change = match rest.as_bytes()[at..] {
+            [b'*', b'/', ..] => -1,
+            [b'/', b'*', ..] if nests => 1,
+            _ => 0,
+        };
+        depth += change;
+        at += if change == 0 { 1 } else { 2 };
     }
     at
 }

@@ -1,11 +1,10 @@
 //! Expressions, loosest first.
 
 use super::{Kind, Parsed, Parser};
+use crate::syntax::words;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Aggregate, Argument, Expr, ExprKind, Operator};
 
-/// Words that may follow a number without being its unit.
-const NEVER_UNITS: &[&str] = &["within", "of", "over", "roundings"];
 
 impl Parser<'_> {
     fn since(&self, start: Span, kind: ExprKind) -> Expr {
@@ -228,7 +227,7 @@ impl Parser<'_> {
                 "this number is beyond even binary64",
             ));
         }
-        if next.kind != Kind::Name || next.starts_line || NEVER_UNITS.contains(&next.text) {
+        if next.kind != Kind::Name || next.starts_line || words::CLAUSES.contains(&next.text) {
             return Ok(if token.kind == Kind::Integer {
                 ExprKind::Integer(value)
             } else {
