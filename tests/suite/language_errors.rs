@@ -111,6 +111,7 @@ fn programs() {
 #[test]
 fn widgets() {
     check("widgets.live.md", 2);
+    check("idle_widgets.live.md", 0);
 }
 
 #[test]

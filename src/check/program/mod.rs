@@ -3,6 +3,7 @@
 mod live;
 mod procedures;
 mod state;
+mod widget_warnings;
 mod widgets;
 
 use std::sync::Arc;

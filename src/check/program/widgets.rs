@@ -225,6 +225,8 @@ impl Checker<'_> {
         self.each(widgets.iter().zip(written), |checker, (widget, written)| {
             checker.require_consistent(widget, written.span)
         })?;
+        let warnings = super::widget_warnings::find(&self.program.program, &widgets, written);
+        self.diagnostics.extend(warnings);
         Ok(widgets)
     }
 
