@@ -108,7 +108,9 @@ impl Gpu {
 
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, Instant};
+    use std::time::Duration;
+
+    use crate::deadline::Deadline;
 
     use super::*;
     use crate::plan::{Binding, Dispatch, Plan, Role, Routine, status};
@@ -145,7 +147,7 @@ mod tests {
     }
 
     fn run(gpu: &Gpu, plan: &Plan) -> Result<Vec<u32>, Failure> {
-        let deadline = Instant::now() + Duration::from_secs(60);
+        let deadline = Deadline::after(Duration::from_secs(60));
         gpu.run(Work {
             plan,
             initial: &[40],

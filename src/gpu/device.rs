@@ -3,9 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::panic;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Failure;
+use crate::deadline::Deadline;
 use crate::plan::{Binding, BufferType, Plan};
 
 /// Enough for a page's proofs to share, and few enough that a large library does not fill the memory.
@@ -82,9 +83,9 @@ impl Device {
     }
 
     /// Waits for all that has been submitted.
-    pub fn wait(&mut self, deadline: Instant) -> Result<(), Failure> {
+    pub fn wait(&mut self, deadline: Deadline) -> Result<(), Failure> {
         self.check()?;
-        match self.poll(deadline.saturating_duration_since(Instant::now()) + GRACE)? {
+        match self.poll(deadline.remaining() + GRACE)? {
             Ok(_) => self.check(),
             Err(wgpu::PollError::Timeout) => {
                 self.is_stuck = true;

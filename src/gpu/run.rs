@@ -6,6 +6,7 @@ use super::Failure;
 use super::device::Device;
 use super::pace::Pace;
 use super::session::{Readings, Session, Submission};
+use crate::deadline::Deadline;
 use crate::plan::{Plan, Routine, status};
 
 /// The size of the record buffer, unless one frame is larger.
@@ -24,7 +25,7 @@ pub struct Work<'a> {
     pub steps: usize,
     pub every: usize,
     pub receive: Option<&'a mut dyn FnMut(Received)>,
-    pub deadline: Instant,
+    pub deadline: Deadline,
 }
 
 /// Gives the state at the end.
@@ -140,7 +141,7 @@ impl Run<'_, '_> {
     }
 
     fn submit(&mut self, routine: &Routine, submission: Submission) -> Result<Readings, Failure> {
-        if Instant::now() > self.work.deadline {
+        if self.work.deadline.has_passed() {
             return Err(Failure::Timeout);
         }
         self.session.submit(routine, submission)

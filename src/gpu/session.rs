@@ -1,17 +1,16 @@
 //! A plan's buffers on a device, and single submissions to them.
 
-use std::time::Instant;
-
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 use super::Failure;
 use super::device::{Device, Shader};
+use crate::deadline::Deadline;
 use crate::plan::{Binding, PAGE_WORDS, Plan, Role, Routine, control};
 
 pub struct Session<'a> {
     device: &'a mut Device,
     plan: &'a Plan,
-    deadline: Instant,
+    deadline: Deadline,
     shader: Shader,
     bindings: wgpu::BindGroup,
     control: Buffer,
@@ -68,7 +67,7 @@ impl<'a> Session<'a> {
         plan: &'a Plan,
         initial: &[u32],
         frames: usize,
-        deadline: Instant,
+        deadline: Deadline,
     ) -> Result<Self, Failure> {
         let shader = device.shader(plan)?;
         let control = buffer(device, plan.control.len(), BufferUsages::UNIFORM);

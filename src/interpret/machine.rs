@@ -1,12 +1,11 @@
 //! A register machine. Trait has no recursion, so every variable of every function has a fixed register.
 
-use std::time::Instant;
-
 use index_vec::IndexSlice;
 
 use super::compile::Register;
 use super::scalar::{divided, on_floats, round_to_binary32};
 use super::whole::{low_bits, on_wholes};
+use crate::deadline::Deadline;
 use crate::diagnostic::Span;
 use crate::ir::{CollectionId, ColumnId, Op, Stop};
 use crate::plan::{Fault, Scalar, Site};
@@ -22,7 +21,7 @@ pub fn is_poison(number: f64) -> bool {
 /// How long code may run.
 #[derive(Clone, Copy, Debug)]
 pub enum Budget {
-    Until(Instant),
+    Until(Deadline),
     /// Loop turns and calls. Unlike a time, it gives the same verdict on every machine.
     Turns(u64),
 }
@@ -217,7 +216,7 @@ impl Machine {
             *turns += 1;
             let spent = turns.is_multiple_of(TURNS_BETWEEN_CHECKS)
                 && match *budget {
-                    Budget::Until(deadline) => Instant::now() > deadline,
+                    Budget::Until(deadline) => deadline.has_passed(),
                     Budget::Turns(most) => *turns > most,
                 };
             if spent { Err(Stop::Timeout) } else { Ok(()) }

@@ -1,11 +1,10 @@
 //! Runs a whole program, a statement at a time.
 
-use std::time::Instant;
-
 use super::Mode;
 use super::compile::{Compiler, ROW, Register};
 use super::machine::{Budget, Machine, Memory};
 use super::scalar::round_to_binary32;
+use crate::deadline::Deadline;
 use crate::ir::{Access, ByColumn, ColumnId, Extents, Job, Program, Recording, Step, Stop};
 use crate::plan::{Fault, Scalar};
 
@@ -128,13 +127,13 @@ struct Runner {
     machine: Machine,
     state: ByColumn<Vec<f64>>,
     extents: Extents,
-    deadline: Instant,
+    deadline: Deadline,
 }
 
 impl Runner {
     /// The machine watches the clock too, but a loop with nothing in it never enters the machine.
     fn watch_clock(&self, turn: usize) -> Result<(), Stop> {
-        if turn % 4096 == 4095 && Instant::now() > self.deadline {
+        if turn % 4096 == 4095 && self.deadline.has_passed() {
             Err(Stop::Timeout)
         } else {
             Ok(())

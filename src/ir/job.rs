@@ -1,8 +1,7 @@
 //! A program with its inputs, ready for either back end, and what comes of running it.
 
-use std::time::Instant;
-
 use super::{ByColumn, ColumnId, Extents, Lowered};
+use crate::deadline::Deadline;
 use crate::diagnostic::Span;
 use crate::plan::Fault;
 
@@ -18,7 +17,7 @@ pub struct Job<'a> {
     pub recorded: Vec<ColumnId>,
     /// The columns to give back as they are at the end, after `show`.
     pub kept: Vec<ColumnId>,
-    pub deadline: Instant,
+    pub deadline: Deadline,
 }
 
 /// In the order of [`Job::recorded`] and [`Job::kept`].

@@ -1,20 +1,17 @@
 //! Proves one page: compiles it, takes each proof from the cache or runs it, and puts the results at their places.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::evaluate::{self, Abort, Setting, Verdict};
 use super::{Engine, Options, Output, PageResults, Progress, ProofResult, Status};
 use crate::check::{Checked, Script};
+use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::project::{Page, PageId, ProofKind};
 use crate::workspace::cache::{Cache, Key};
 use crate::workspace::{LazyPage, Outline, ScriptOutline, Selection, Workspace};
-
-/// A time-out too long for the clock is as good as none.
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
 
 pub struct Prover<'a> {
     pub compilation: &'a Workspace<'a>,
@@ -176,7 +173,7 @@ impl Prover<'_> {
 
     pub fn setting(&self) -> Setting<'_> {
         let Options { seed, timeout, .. } = *self.options;
-        let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
+        let deadline = Deadline::after(timeout);
         Setting {
             engine: self.engine,
             seed,

@@ -19,5 +19,7 @@ pub const UNRESERVED_TYPES: &[&str] = &["function", "unit", "unsigned"];
 pub const CLAUSES: &[&str] = &["of", "over", "roundings", "within"];
 
 pub fn is_reserved(word: &str) -> bool {
-    [KEYWORDS, TYPES, BOOLEANS].iter().any(|words| words.contains(&word))
+    [KEYWORDS, TYPES, BOOLEANS]
+        .iter()
+        .any(|words| words.contains(&word))
 }

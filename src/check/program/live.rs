@@ -145,7 +145,9 @@ impl Checker<'_> {
             let collection = &program.collections[column.collection?];
             let is_colour = &*column.name == "colour"
                 && !column.scratch
-                && [3, 4].iter().any(|&size| column.ty.agrees(&Type::vector(Type::plain(), size)));
+                && [3, 4]
+                    .iter()
+                    .any(|&size| column.ty.agrees(&Type::vector(Type::plain(), size)));
             (is_colour
                 && matches!(collection.shape, Shape::Lattice { dimensions: 2, .. })
                 && !column.owner.is_empty())

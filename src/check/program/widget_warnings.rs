@@ -33,8 +33,16 @@ impl<'a> Written<'a> {
         let ast::ExprKind::Call(_, arguments) = &self.source.kind else {
             return self.source.span;
         };
-        let is_it = |argument: &&ast::Argument| argument.name.as_ref().is_some_and(|name| name.text() == field);
-        arguments.iter().find(is_it).map_or(self.source.span, |argument| argument.value.span)
+        let is_it = |argument: &&ast::Argument| {
+            argument
+                .name
+                .as_ref()
+                .is_some_and(|name| name.text() == field)
+        };
+        arguments
+            .iter()
+            .find(is_it)
+            .map_or(self.source.span, |argument| argument.value.span)
     }
 
     /// As the page's script reads them: a slider has two, of which the first may itself be a comma.
@@ -47,18 +55,32 @@ impl<'a> Written<'a> {
             Some((at, _)) => vec![&text[..at], &text[at + 1..]],
             None => vec![text],
         };
-        let named = |key: &'a str| if key.trim().is_empty() { "Space" } else { key.trim() };
+        let named = |key: &'a str| {
+            if key.trim().is_empty() {
+                "Space"
+            } else {
+                key.trim()
+            }
+        };
         keys.into_iter().map(named).collect()
     }
 }
 
 pub fn find(program: &Program, widgets: &[LiveWidget], sources: &[&ast::Expr]) -> Vec<Diagnostic> {
-    let widgets: Vec<Written> = widgets.iter().zip(sources).map(|(widget, source)| Written { widget, source }).collect();
+    let widgets: Vec<Written> = widgets
+        .iter()
+        .zip(sources)
+        .map(|(widget, source)| Written { widget, source })
+        .collect();
     let mut warnings = keys(&widgets);
     for field in ["scene", "chart", "panel"] {
         warnings.extend(groups(&widgets, field));
     }
-    warnings.extend(widgets.iter().filter_map(|written| default_out_of_reach(program, *written)));
+    warnings.extend(
+        widgets
+            .iter()
+            .filter_map(|written| default_out_of_reach(program, *written)),
+    );
     warnings
 }
 
@@ -68,7 +90,10 @@ fn keys(widgets: &[Written]) -> Vec<Diagnostic> {
     for written in widgets {
         let place = written.place("key");
         for key in written.keys() {
-            let named = NAMED_KEYS.iter().copied().find(|name| name.eq_ignore_ascii_case(key));
+            let named = NAMED_KEYS
+                .iter()
+                .copied()
+                .find(|name| name.eq_ignore_ascii_case(key));
             if named.is_none() && key.chars().count() > 1 {
                 warnings.push(unknown_key(key, place));
             } else if let Some(first) = bound.insert(named.unwrap_or(key), place) {
@@ -103,27 +128,45 @@ fn groups(widgets: &[Written], field: &str) -> Vec<Diagnostic> {
             groups.entry(name).or_default().push(written);
         }
     }
-    let is_frame = |written: &&Written| field == "scene" && written.widget.kind == WidgetKind::Scene;
+    let is_frame =
+        |written: &&Written| field == "scene" && written.widget.kind == WidgetKind::Scene;
     // Of two names, that with a `scene` widget is the one that was meant, else the commoner, else the earlier.
     let weight = |members: &[Written]| {
         let is_framed = members.iter().any(|written| is_frame(&written));
-        (is_framed, members.len(), std::cmp::Reverse(members[0].source.span))
+        (
+            is_framed,
+            members.len(),
+            std::cmp::Reverse(members[0].source.span),
+        )
     };
     let mut warnings = Vec::new();
     for (name, members) in &groups {
         let place = members[0].place(field);
         let mut alike = groups.iter().filter(|(other, _)| is_slip(name, other));
-        let is_blank = |written: &Written| matches!(written.widget.kind, WidgetKind::Scene | WidgetKind::Pointer);
-        if let Some((meant, _)) = alike.clone().find(|(_, others)| weight(others) > weight(members)) {
-            let warning = Diagnostic::warning(place, format!("`{name}` makes a {field} of its own, beside `{meant}`"));
-            warnings.push(warning.hint(format!("did you mean `{meant}`? If not, give it a name less like that")));
+        let is_blank = |written: &Written| {
+            matches!(written.widget.kind, WidgetKind::Scene | WidgetKind::Pointer)
+        };
+        if let Some((meant, _)) = alike
+            .clone()
+            .find(|(_, others)| weight(others) > weight(members))
+        {
+            let warning = Diagnostic::warning(
+                place,
+                format!("`{name}` makes a {field} of its own, beside `{meant}`"),
+            );
+            warnings.push(warning.hint(format!(
+                "did you mean `{meant}`? If not, give it a name less like that"
+            )));
         } else if field == "scene" && members.iter().all(is_blank) && alike.next().is_none() {
             let warning = Diagnostic::warning(place, "nothing is drawn in this scene");
             warnings.push(warning.hint("a mark is drawn in the scene that its own `scene` names"));
         }
         let mut frames = members.iter().filter(is_frame);
         if let (Some(first), Some(second)) = (frames.next(), frames.next()) {
-            let warning = Diagnostic::warning(second.place(field), "this scene has its `scene` widget already");
+            let warning = Diagnostic::warning(
+                second.place(field),
+                "this scene has its `scene` widget already",
+            );
             warnings.push(warning.related(first.place(field), "only this one is used"));
         }
     }
@@ -132,7 +175,10 @@ fn groups(widgets: &[Written], field: &str) -> Vec<Diagnostic> {
 
 fn is_in_scene(widget: &LiveWidget) -> bool {
     use WidgetKind::{Choice, Curve, Picture, Series, Slider, Toggle, Value};
-    !matches!(widget.kind, Value | Series | Curve | Slider | Choice | Toggle | Picture)
+    !matches!(
+        widget.kind,
+        Value | Series | Curve | Slider | Choice | Toggle | Picture
+    )
 }
 
 /// Whether two names differ by a letter of a word, or by letter case. `x error` and `y error`, or `view 1` and `view 2`,
@@ -145,7 +191,11 @@ fn is_slip(name: &str, other: &str) -> bool {
     let is_near = |(one, other): (&String, &String)| {
         let is_word = |word: &str| word.chars().all(char::is_alphabetic);
         let is_long = one.chars().count().max(other.chars().count()) >= 4;
-        one == other || (is_word(one) && is_word(other) && is_long && strsim::damerau_levenshtein(one, other) == 1)
+        one == other
+            || (is_word(one)
+                && is_word(other)
+                && is_long
+                && strsim::damerau_levenshtein(one, other) == 1)
     };
     let ours = words(name);
     let theirs = words(other);
@@ -158,12 +208,17 @@ fn default_out_of_reach(program: &Program, written: Written) -> Option<Diagnosti
         let field = written.widget.fields.get(name)?;
         let column = &program.columns[field.column];
         let is_set = |steps| crate::ir::Access::of(steps).writes.contains(&field.column);
-        let is_computed = [&program.start, &program.main, &program.show].into_iter().any(|steps| is_set(steps));
+        let is_computed = [&program.start, &program.main, &program.show]
+            .into_iter()
+            .any(|steps| is_set(steps));
         (!is_computed).then(|| column.initial(1)[field.offset] as f32)
     };
     let (reach, control) = match written.widget.kind {
         WidgetKind::Slider => (initial("low")?..=initial("high")?, "the slider's range"),
-        WidgetKind::Choice => (0.0..=written.text("options")?.matches(',').count() as f32, "the options, which count from 0"),
+        WidgetKind::Choice => (
+            0.0..=written.text("options")?.matches(',').count() as f32,
+            "the options, which count from 0",
+        ),
         _ => return None,
     };
     let message = format!("this field's default lies outside {control}");

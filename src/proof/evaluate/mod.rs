@@ -11,12 +11,13 @@ mod series;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Content, Engine, Listing};
 use crate::check::Script;
+use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode, POISON};
 use crate::ir::{Expr, ExprKind, Instruction, Shows, Slot, Source, Statement, Stop};
@@ -27,7 +28,7 @@ pub struct Setting<'a> {
     pub engine: &'a Engine,
     pub seed: u64,
     pub timeout: Duration,
-    pub deadline: Instant,
+    pub deadline: Deadline,
     /// Stop at the first failure.
     pub only_judges: bool,
 }
@@ -245,7 +246,7 @@ impl Evaluation<'_> {
     }
 
     fn watch_clock(&self, span: Span) -> Outcome<()> {
-        if Instant::now() > self.setting.deadline {
+        if self.setting.deadline.has_passed() {
             Err(self.setting.stopped(Stop::Timeout, span))
         } else {
             Ok(())

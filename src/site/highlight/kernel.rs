@@ -98,11 +98,13 @@ fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
 
 fn reserved_in_wgsl(name: &str) -> Option<Class> {
     match name {
-        "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing" | "default" | "discard"
-        | "else" | "enable" | "fn" | "for" | "if" | "let" | "loop" | "override" | "return" | "struct" | "switch"
-        | "var" | "while" => Some(Class::Keyword),
+        "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing"
+        | "default" | "discard" | "else" | "enable" | "fn" | "for" | "if" | "let" | "loop"
+        | "override" | "return" | "struct" | "switch" | "var" | "while" => Some(Class::Keyword),
         "true" | "false" => Some(Class::Number),
-        "array" | "atomic" | "bool" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32" => Some(Class::Type),
+        "array" | "atomic" | "bool" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32" => {
+            Some(Class::Type)
+        }
         _ => {
             let is_shaped = matches!(
                 name.as_bytes(),

@@ -83,7 +83,10 @@ mod tests {
 
     #[test]
     fn whole_numbers_keep_their_prefix_and_suffix() {
-        assert_eq!(marked("trait", "unsigned a = 0xff | 7u;"), "[t:unsigned] a = [n:0xff] | [n:7u];");
+        assert_eq!(
+            marked("trait", "unsigned a = 0xff | 7u;"),
+            "[t:unsigned] a = [n:0xff] | [n:7u];"
+        );
     }
 
     #[test]

@@ -1,10 +1,9 @@
 //! Expressions, loosest first.
 
 use super::{Kind, Parsed, Parser};
-use crate::syntax::words;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Aggregate, Argument, Expr, ExprKind, Operator};
-
+use crate::syntax::words;
 
 impl Parser<'_> {
     fn since(&self, start: Span, kind: ExprKind) -> Expr {
