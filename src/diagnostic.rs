@@ -52,7 +52,24 @@ impl Hash for Span {
 pub struct Source {
     /// Relative to the project, with forward slashes.
     pub path: String,
+    /// Where a mounted file really lies. Its `path` is as if under the laws folder.
+    pub real_path: Option<String>,
     pub text: String,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            real_path: None,
+            text: text.into(),
+        }
+    }
+
+    /// The path at which an editor finds it.
+    pub fn path_on_disk(&self) -> &str {
+        self.real_path.as_ref().unwrap_or(&self.path)
+    }
 }
 
 /// A place as people and tools name it. Lines and columns count from 1, columns in characters.
@@ -77,10 +94,11 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, path: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push(Arc::new(Source {
-            path: path.into(),
-            text: text.into(),
-        }));
+        self.push(Source::new(path, text))
+    }
+
+    pub fn push(&mut self, source: Source) -> FileId {
+        self.files.push(Arc::new(source));
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -97,6 +115,14 @@ impl Sources {
             .text
             .get(span.range())
             .unwrap_or_default()
+    }
+
+    /// The place as an editor finds it, which for a mounted file is not under the laws folder.
+    pub fn locate_on_disk(&self, span: Span) -> Location<'_> {
+        Location {
+            path: self.get(span.file).path_on_disk(),
+            ..self.locate(span)
+        }
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {

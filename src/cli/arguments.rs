@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::diagnostic::Severity;
-use crate::proof;
+use crate::{project, proof};
 
 const EXIT_STATUSES: &str = "\
 Exit status:
@@ -89,11 +90,23 @@ pub enum Command {
         /// Where to put it [default: the current folder]
         #[arg(value_name = "DIR")]
         folder: Option<PathBuf>,
+        /// Mount a folder of shaders, in place of the first law; this may be repeated
+        #[arg(long, value_name = "NAME=FOLDER", value_parser = mount)]
+        shaders: Vec<(String, PathBuf)>,
     },
-    /// Add a law with its three proofs
+    /// Add a law with its three proofs, or a page for a module that has none
     New {
         /// Its path under the laws folder, such as force/drag; end it in .wgsl for a WGSL law
         path: String,
+    },
+    /// List each function with the proofs that reach it, and run nothing
+    Functions {
+        /// Only the laws whose paths hold one of these
+        #[arg(value_name = "FILTER")]
+        filters: Vec<String>,
+        /// The form of the list
+        #[arg(long, default_value = "human", value_parser = list_format())]
+        format: Format,
     },
     /// Print the laws as one WGSL module
     Export {
@@ -147,7 +160,9 @@ impl Command {
 
     pub fn format(&self) -> Format {
         match self {
-            Self::Build { format, .. } | Self::Check { format, .. } => *format,
+            Self::Build { format, .. }
+            | Self::Check { format, .. }
+            | Self::Functions { format, .. } => *format,
             _ => Format::Human,
         }
     }
@@ -175,6 +190,21 @@ fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0);
     let seconds = seconds.ok_or("it must be a positive number of seconds")?;
     Ok(Duration::from_secs_f64(seconds.min(THIRTY_YEARS)))
+}
+
+fn list_format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["human", "json"]).try_map(|name| Format::from_str(&name, false))
+}
+
+fn mount(text: &str) -> Result<(String, PathBuf), String> {
+    let parts = text
+        .split_once('=')
+        .filter(|(_, folder)| !folder.is_empty());
+    let (name, folder) = parts.ok_or("it must be NAME=FOLDER, such as engine=src/shaders")?;
+    match project::fault_of_mount_name(name) {
+        Some(fault) => Err(fault.into()),
+        None => Ok((name.to_owned(), folder.into())),
+    }
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {

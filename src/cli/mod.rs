@@ -3,6 +3,7 @@
 mod arguments;
 #[cfg(unix)]
 mod crash;
+mod functions;
 mod memory;
 mod pipeline;
 mod progress;
@@ -69,7 +70,12 @@ fn execute(Arguments { command, common }: Arguments) -> Exit {
             Goal::Check
         }
         Command::Serve { port } => return serve::serve(&common, port),
-        Command::Init { folder } => return scaffold::init(folder.or(common.root).as_deref()),
+        Command::Init { folder, shaders } => {
+            return scaffold::init(folder.or(common.root).as_deref(), &shaders);
+        }
+        Command::Functions { filters, format } => {
+            return functions::list(&common, &filters, format);
+        }
         Command::New { path } => return scaffold::new(&common, &path),
         Command::Export { filters } => return export(&common, &filters),
         Command::Adapters => return adapters(),

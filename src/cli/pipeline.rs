@@ -11,7 +11,7 @@ use super::terminal;
 use crate::diagnostic::{Diagnostic, FileId, Severity};
 use crate::output::Folder;
 use crate::project::{self, Loaded, Project, paths};
-use crate::proof::{self, Engine};
+use crate::proof::{self, Engine, Outcome};
 use crate::workspace::cache::Cache;
 use crate::{site, workspace};
 
@@ -66,9 +66,9 @@ impl Opened {
             project,
             diagnostics,
             usable,
-            link_targets,
+            also_read,
         } = project::load(self.loaded);
-        observer(&link_targets);
+        observer(&also_read);
         (
             Report {
                 project,
@@ -142,6 +142,7 @@ impl<'a> Pipeline<'a> {
         if goal == Goal::Check {
             report.add(link_errors(
                 &report.project,
+                &report.outcome,
                 &self.options.filters,
                 &formulas,
             ));
@@ -217,8 +218,13 @@ fn drop_follow_on_errors(project: &Project, diagnostics: &mut Vec<Diagnostic>) {
 }
 
 /// What is wrong with the links and URLs of the pages that `filters` select.
-fn link_errors(project: &Project, filters: &[String], formulas: &Cache) -> Vec<Diagnostic> {
-    let mut errors = site::check_links(project, formulas);
+fn link_errors(
+    project: &Project,
+    outcome: &Outcome,
+    filters: &[String],
+    formulas: &Cache,
+) -> Vec<Diagnostic> {
+    let mut errors = site::check_links(project, outcome, formulas);
     if !filters.is_empty() {
         let pages = project.pages.iter().filter(|page| {
             filters

@@ -16,7 +16,7 @@ pub use interrupt::stop_writing;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::project::{CACHE_FOLDER, Project, paths};
+use crate::project::{CACHE_FOLDER, Project, mount_folders, paths};
 use crate::site::Body;
 
 #[derive(Debug)]
@@ -72,6 +72,19 @@ impl Folder {
                 (false, false) => continue,
             };
             return Err(folder.objection(&format!("{relation} the {what} folder"), apart));
+        }
+        for (mount, mounted) in config
+            .mounts
+            .iter()
+            .zip(mount_folders(&project.root, config))
+        {
+            // A project that lies in its own mount has nowhere else to write.
+            let is_inside =
+                folder.path.starts_with(&mounted) && !project.root.starts_with(&mounted);
+            if is_inside || mounted.starts_with(&folder.path) {
+                let objection = format!("overlaps the mounted folder `{}`", mount.folder);
+                return Err(folder.objection(&objection, apart));
+            }
         }
         Ok(folder)
     }

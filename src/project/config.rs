@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::data::{Data, Entry};
-use super::{Config, ProofKind, json, paths};
+use super::{Config, ProofKind, json, paths, shader_settings};
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
 
 pub const FILE_NAME: &str = "docsite.json";
@@ -22,6 +22,9 @@ const KEYS: &[&str] = &[
     "macros",
     "bibliography",
     "citation_style",
+    "shaders",
+    "exclude",
+    "defines",
 ];
 
 pub fn defaults() -> Config {
@@ -99,6 +102,9 @@ impl Setting<'_> {
             "macros" => config.macros = self.macros()?,
             "bibliography" => config.bibliography = Some(self.name()?),
             "citation_style" => config.citation_style = self.name()?,
+            "shaders" => config.mounts = shader_settings::mounts(self.data)?,
+            "exclude" => config.exclude = shader_settings::exclusions(self.data)?,
+            "defines" => config.defines = shader_settings::defines(self.data)?,
             key => unreachable!("`{key}` is among the keys, but is never read"),
         }
         Ok(())

@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::cells::{self, Split};
 use super::decode::{self, Decoded};
-use super::pairing::{self, Name, Role};
-use super::walk::{self, Entry};
-use super::{Asset, Project, ThemeContent, ThemeFile, config, markdown, paths};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use super::pairing::{Name, Role};
+use super::walk::{self, Bounds, Entry};
+use super::{Project, ThemeContent, ThemeFile, config, laws_folder, paths};
+use crate::diagnostic::{Diagnostic, FileId, Source, Span};
 
 /// As much of a project as could be read.
 #[derive(Debug, Default)]
@@ -18,8 +15,8 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
     /// False if the configuration or a law is missing, so that going on would only give errors that follow from it.
     pub usable: bool,
-    /// The files and folders that were read by way of symbolic links, or because the configuration names them.
-    pub link_targets: Vec<PathBuf>,
+    /// The files and folders that were read by way of symbolic links or includes, or because the configuration names them.
+    pub also_read: Vec<PathBuf>,
 }
 
 /// The project's folder: `given`, or else the nearest one upwards that holds the configuration.
@@ -76,7 +73,7 @@ pub fn configure(root: &Path) -> Loaded {
         project,
         usable: diagnostics.is_empty(),
         diagnostics,
-        link_targets: Vec::new(),
+        also_read: Vec::new(),
     }
 }
 
@@ -84,6 +81,7 @@ pub fn configure(root: &Path) -> Loaded {
 pub fn load(mut loaded: Loaded) -> Loaded {
     if loaded.usable {
         let mut reader = Reader {
+            laws_path: laws_folder::path(&loaded.project.root, &loaded.project.config.laws),
             loaded: &mut loaded,
             next_file: 1,
         };
@@ -94,20 +92,27 @@ pub fn load(mut loaded: Loaded) -> Loaded {
     loaded
 }
 
-struct Reader<'a> {
-    loaded: &'a mut Loaded,
+pub(super) struct Reader<'a> {
+    pub loaded: &'a mut Loaded,
     /// The id that the next source will get, which lets files be read in parallel before they are added.
-    next_file: u32,
+    pub next_file: u32,
+    /// The laws folder, as reports name it.
+    pub laws_path: String,
 }
 
 impl Reader<'_> {
-    fn add_source(&mut self, path: String, text: String) -> FileId {
+    pub fn add_source(&mut self, source: Source) -> FileId {
         self.next_file += 1;
-        self.loaded.project.sources.add(path, text)
+        self.loaded.project.sources.push(source)
     }
 
-    /// The files under one of the project's folders, each with its path from the root.
-    fn list(&mut self, written: &str) -> Vec<(String, Entry)> {
+    /// The files under one of the project's folders, each with its path from the root. Nothing is said of a link that
+    /// is left out, if it `is_mount`.
+    pub fn list(
+        &mut self,
+        written: &str,
+        is_mount: impl Fn(&Path) -> bool,
+    ) -> Vec<(String, Entry)> {
         let root = self.loaded.project.root.clone();
         let folder = paths::resolve(&root.join(written));
         if !folder.starts_with(&root) {
@@ -117,13 +122,22 @@ impl Reader<'_> {
             ));
             return Vec::new();
         }
-        let output = paths::resolve(&root.join(&self.loaded.project.config.output));
-        let listing = walk::walk(&root, &output, &folder);
-        self.loaded.link_targets.extend(listing.link_targets);
+        let bounds = Bounds {
+            within: vec![root.clone()],
+            beyond: "leads out of the project",
+            output: paths::resolve(&root.join(&self.loaded.project.config.output)),
+            passed_over: Vec::new(),
+        };
+        let listing = walk::walk(&bounds, &folder);
+        self.loaded.also_read.extend(listing.link_targets);
         let prefix = paths::relative(&root, &folder);
         let path_of = |name: &str| format!("{prefix}/{name}").trim_matches('/').to_owned();
         for problem in listing.problems {
-            let place = Span::new(self.add_source(path_of(&problem.name), String::new()), 0..0);
+            if is_mount(&problem.on_disk) {
+                continue;
+            }
+            let source = Source::new(path_of(&problem.name), String::new());
+            let place = Span::new(self.add_source(source), 0..0);
             // A law or page that is left out takes its proofs with it, which must not pass for success.
             let role = Name::new(&problem.name).role;
             let report = if problem.unreadable || role != Role::Asset {
@@ -141,45 +155,9 @@ impl Reader<'_> {
             .collect()
     }
 
-    fn stop(&mut self, error: Diagnostic) {
+    pub fn stop(&mut self, error: Diagnostic) {
         self.loaded.diagnostics.push(error);
         self.loaded.usable = false;
-    }
-
-    fn laws(&mut self) {
-        let folder = self.loaded.project.config.laws.clone();
-        if !self.loaded.project.root.join(&folder).is_dir() {
-            let error =
-                Diagnostic::error(self.loaded.project.config.place("laws"), no_folder(&folder));
-            return self.stop(error.hint("`docsite new NAME` makes it, with a first law"));
-        }
-        let mut texts = Vec::new();
-        for (path, entry) in self.list(&folder) {
-            let name = Name::new(&entry.name);
-            match name.role {
-                Role::Asset => self.loaded.project.assets.push(Asset {
-                    path,
-                    on_disk: entry.on_disk,
-                    route: name.route,
-                }),
-                Role::Prose | Role::Live if !name.has_page() => {}
-                _ => texts.push((path, entry.on_disk, name)),
-            }
-        }
-        let first = self.next_file;
-        let read: Vec<_> = (texts.par_iter().enumerate())
-            .map(|(index, (_, on_disk, name))| {
-                read_and_split(on_disk, name.role, FileId(first + index as u32))
-            })
-            .collect();
-        let mut files = Vec::with_capacity(read.len());
-        for ((path, _, name), (decoded, mut split)) in texts.into_iter().zip(read) {
-            self.loaded.usable &= decoded.readable || !matches!(name.role, Role::Law(_));
-            self.loaded.diagnostics.extend(decoded.error);
-            self.loaded.diagnostics.append(&mut split.diagnostics);
-            files.push((name, self.add_source(path, decoded.text), split));
-        }
-        pairing::pair(&mut self.loaded.project, files);
     }
 
     fn bibliography(&mut self) {
@@ -199,7 +177,7 @@ impl Reader<'_> {
         let on_disk = paths::resolve(&root.join(name));
         let is_inside = on_disk.starts_with(root);
         self.loaded
-            .link_targets
+            .also_read
             .extend(is_inside.then(|| on_disk.clone()));
         if !is_inside || !on_disk.is_file() {
             let error = Diagnostic::error(
@@ -215,7 +193,7 @@ impl Reader<'_> {
         let decoded = decode::read(&on_disk, FileId(self.next_file));
         self.loaded.usable &= decoded.readable;
         self.loaded.diagnostics.extend(decoded.error);
-        Some(self.add_source(path, decoded.text))
+        Some(self.add_source(Source::new(path, decoded.text)))
     }
 
     fn theme(&mut self) {
@@ -233,11 +211,11 @@ impl Reader<'_> {
                 .extend(named.map(|place| Diagnostic::error(place, no_folder(&folder))));
             return;
         }
-        for (path, Entry { name, on_disk }) in self.list(&folder) {
+        for (path, Entry { name, on_disk }) in self.list(&folder, |_| false) {
             let content = if name.ends_with(".html") && !name.starts_with("assets/") {
                 let decoded = decode::read(&on_disk, FileId(self.next_file));
                 self.loaded.diagnostics.extend(decoded.error);
-                ThemeContent::Template(self.add_source(path, decoded.text))
+                ThemeContent::Template(self.add_source(Source::new(path, decoded.text)))
             } else {
                 ThemeContent::Asset(on_disk)
             };
@@ -246,21 +224,6 @@ impl Reader<'_> {
     }
 }
 
-fn no_folder(name: &str) -> String {
+pub(super) fn no_folder(name: &str) -> String {
     format!("the project has no `{name}` folder")
-}
-
-fn read_and_split(on_disk: &Path, role: Role, file: FileId) -> (Decoded, Split) {
-    let mut decoded = decode::read(on_disk, file);
-    let split = match role {
-        Role::Prose | Role::Live if decoded.readable => {
-            markdown::protect_rules(&mut decoded.text);
-            cells::split(&decoded.text, file, role)
-        }
-        _ => Split {
-            incomplete: !decoded.readable,
-            ..Split::default()
-        },
-    };
-    (decoded, split)
 }

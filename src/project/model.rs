@@ -1,13 +1,16 @@
 //! A project as it stands on disk, read and split into laws, pages and cells.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use index_vec::{Idx, IndexVec, define_index_type};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::FrontMatter;
+use super::{Exclusions, Mount};
 use crate::diagnostic::{FileId, Sources, Span};
+use crate::shader::{self, Defines};
 
 define_index_type! {
     /// Names one of [`Project::laws`].
@@ -38,6 +41,8 @@ pub struct Project {
     pub laws: IndexVec<LawId, Law>,
     /// Sorted by path. A law with no Markdown still has a page.
     pub pages: IndexVec<PageId, Page>,
+    /// The laws that are shaders, and the files that they may import.
+    pub shaders: Vec<shader::File>,
     pub assets: Vec<Asset>,
     pub theme: Vec<ThemeFile>,
     pub bibliography: Option<FileId>,
@@ -66,6 +71,9 @@ pub struct Config {
     pub bibliography: Option<String>,
     /// The name of a style, or a `.csl` file.
     pub citation_style: String,
+    pub mounts: Vec<Mount>,
+    pub exclude: Exclusions,
+    pub defines: Defines,
     /// The keys that the file sets, each with the place of its value.
     pub places: Vec<(&'static str, Span)>,
 }
@@ -84,13 +92,31 @@ impl Config {
 pub enum Language {
     Trait,
     Wgsl,
+    Wesl,
+    Glsl,
 }
 
-/// A `.trait` or `.wgsl` file.
+impl Language {
+    /// As a file's name ends, and as a fence names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trait => "trait",
+            Self::Wgsl => "wgsl",
+            Self::Wesl => "wesl",
+            Self::Glsl => "glsl",
+        }
+    }
+}
+
+/// A `.trait` or `.wgsl` file, or a mounted module.
 #[derive(Debug)]
 pub struct Law {
     pub file: FileId,
     pub language: Language,
+    /// Under the laws folder.
+    pub path: String,
+    /// The name of the mount that holds it.
+    pub mount: Option<Arc<str>>,
     /// The folders between the laws folder and the file. Joined by dots, they are a WGSL law's namespace.
     pub folders: Vec<String>,
     /// `None` if a leading `_` hides it.
@@ -123,6 +149,8 @@ pub struct Page {
     /// On a law's page, its live page.
     pub live: Option<PageId>,
     pub front_matter: FrontMatter,
+    /// Those of its front matter, which override the project's.
+    pub defines: Defines,
     pub proofs: Vec<ProofSection>,
     /// In the order in which they stand.
     pub cells: Vec<Cell>,
@@ -134,6 +162,12 @@ impl Page {
     /// The law whose own page this is.
     pub fn own_law(&self) -> Option<LawId> {
         self.law.filter(|_| self.kind == PageKind::Law)
+    }
+
+    /// A mounted module's page that has no Markdown only documents it: no proof is asked of it.
+    pub fn wants_proofs(&self, project: &Project) -> bool {
+        self.own_law()
+            .is_some_and(|law| self.file.is_some() || project.laws[law].mount.is_none())
     }
 
     /// A live page's run counts as a proof, after any others.

@@ -1,6 +1,7 @@
 //! What a file's name makes of it, and which law and pages belong together.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
 use unicode_normalization::UnicodeNormalization;
@@ -8,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cells::Split;
 use super::{Language, Law, LawId, Page, PageKind, Project, comment};
 use crate::diagnostic::FileId;
+use crate::shader::Defines;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -33,17 +35,39 @@ impl Name {
             (".live.md", Role::Live),
             (".md", Role::Prose),
         ];
-        let with_ending = |(ending, role): (&str, Role)| {
+        Self::with_ending(name, &endings).unwrap_or_else(|| Self::of(name, Role::Asset))
+    }
+
+    /// The name as a mounted module's, if it is a shader's.
+    pub fn of_shader(name: &str) -> Option<Self> {
+        let endings = [
+            (".wgsl", Role::Law(Language::Wgsl)),
+            (".wesl", Role::Law(Language::Wesl)),
+            (".glsl", Role::Law(Language::Glsl)),
+        ];
+        Self::with_ending(name, &endings)
+    }
+
+    fn with_ending(name: &str, endings: &[(&str, Role)]) -> Option<Self> {
+        endings.iter().find_map(|(ending, role)| {
             let (stem, found) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-            found.eq_ignore_ascii_case(ending).then_some((stem, role))
-        };
-        let (stem, role) = endings
-            .into_iter()
-            .find_map(with_ending)
-            .unwrap_or((name, Role::Asset));
+            let is_match = found.eq_ignore_ascii_case(ending);
+            is_match.then(|| Self::of(stem, *role))
+        })
+    }
+
+    fn of(stem: &str, role: Role) -> Self {
         Self {
             role,
             route: stem.split('/').map(|part| part.nfc().collect()).collect(),
+        }
+    }
+
+    /// `Some` for a law.
+    pub fn language(&self) -> Option<Language> {
+        match self.role {
+            Role::Law(language) => Some(language),
+            _ => None,
         }
     }
 
@@ -53,11 +77,29 @@ impl Name {
     }
 }
 
-/// Fills in the project's laws and pages from its files, which come sorted by path. A law has an empty [`Split`].
-pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
+/// A law or a page that has been read.
+pub struct Paired {
+    pub name: Name,
+    /// Under the laws folder.
+    pub path: String,
+    pub mount: Option<Arc<str>>,
+    pub file: FileId,
+    /// Empty for a law.
+    pub split: Split,
+}
+
+/// Fills in the project's laws and pages from its files, which come sorted by path.
+pub fn pair(project: &mut Project, files: Vec<Paired>) {
     let mut law_at: HashMap<Vec<String>, LawId> = HashMap::new();
     let mut law_routes: IndexVec<LawId, _> = IndexVec::new();
-    for (name, file, _) in &files {
+    for Paired {
+        name,
+        path,
+        mount,
+        file,
+        ..
+    } in &files
+    {
         let Role::Law(language) = name.role else {
             continue;
         };
@@ -70,6 +112,8 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
         project.laws.push(Law {
             file: *file,
             language,
+            path: path.clone(),
+            mount: mount.clone(),
             folders,
             page: None,
             summary,
@@ -78,7 +122,11 @@ pub fn pair(project: &mut Project, files: Vec<(Name, FileId, Split)>) {
     }
 
     // Where two files want one route, each gets a page, and the site reports the clash.
-    for (Name { role, mut route }, file, split) in files {
+    for Paired {
+        name, file, split, ..
+    } in files
+    {
+        let Name { role, mut route } = name;
         let mut law = law_at.get(&route).copied();
         let kind = match role {
             Role::Law(_) | Role::Asset => continue,
@@ -139,6 +187,7 @@ fn page(
         route,
         law,
         live: None,
+        defines: Defines::default(),
         front_matter,
         proofs,
         cells,

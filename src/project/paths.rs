@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::diagnostic::Diagnostic;
+
 /// The place that an absolute path names once its links and `..` are followed. It need not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
@@ -17,6 +19,14 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
     }
     resolved
+}
+
+/// The place that a path of the call names.
+pub fn whole(path: &Path) -> Result<PathBuf, Diagnostic> {
+    let absolute = std::path::absolute(path).map_err(|cause| {
+        Diagnostic::error(None, format!("cannot find `{}`: {cause}", path.display()))
+    })?;
+    Ok(resolve(&absolute))
 }
 
 /// `path` from `base` with forward slashes, or whole if it lies elsewhere.

@@ -1,11 +1,11 @@
-//! Lists the files under a folder of the project, following only the links that are safe to publish.
+//! Lists the files under a folder, following only the links that are safe to publish.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::paths;
 
@@ -20,6 +20,7 @@ pub struct Entry {
 #[derive(Debug)]
 pub struct Problem {
     pub name: String,
+    pub on_disk: PathBuf,
     pub message: String,
     /// Whether it could not be read, as opposed to being left out on purpose.
     pub unreadable: bool,
@@ -42,11 +43,21 @@ pub fn is_skipped(name: &OsStr) -> bool {
     )
 }
 
-/// `root`, `output` and `folder` have had their links resolved.
-pub fn walk(root: &Path, output: &Path, folder: &Path) -> Listing {
+/// Where a walk may go. Every path has had its links resolved.
+pub struct Bounds {
+    /// The folders into which a link may lead.
+    pub within: Vec<PathBuf>,
+    /// What is said of a link that leads elsewhere.
+    pub beyond: &'static str,
+    pub output: PathBuf,
+    /// Folders that are not entered.
+    pub passed_over: Vec<PathBuf>,
+}
+
+/// `folder` has had its links resolved.
+pub fn walk(bounds: &Bounds, folder: &Path) -> Listing {
     let mut walker = Walker {
-        root,
-        output,
+        bounds,
         top: folder,
         followed: HashSet::new(),
         listing: Listing::default(),
@@ -57,8 +68,7 @@ pub fn walk(root: &Path, output: &Path, folder: &Path) -> Listing {
 }
 
 struct Walker<'a> {
-    root: &'a Path,
-    output: &'a Path,
+    bounds: &'a Bounds,
     top: &'a Path,
     /// Each link to a folder is followed once, which bounds the walk however links lead to each other.
     followed: HashSet<PathBuf>,
@@ -72,52 +82,47 @@ impl Walker<'_> {
             .min_depth(1)
             .sort_by_file_name()
             .into_iter();
-        for entry in entries.filter_entry(|entry| !is_skipped(entry.file_name())) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry)
-                    if entry
-                        .path()
-                        .strip_prefix(folder)
-                        .is_ok_and(|name| name.to_str().is_none()) =>
-                {
-                    self.problem(
-                        name_of(entry.path()),
-                        "this file's name is not UTF-8".into(),
-                        true,
-                    );
-                }
-                Ok(entry) if entry.file_type().is_symlink() => {
-                    self.link(name_of(entry.path()), entry.path())
-                }
-                Ok(entry) => self.file(
-                    name_of(entry.path()),
-                    entry.file_type().is_file(),
-                    entry.into_path(),
-                ),
+        let passed_over = &self.bounds.passed_over;
+        let is_wanted = |entry: &DirEntry| {
+            !is_skipped(entry.file_name()) && !passed_over.iter().any(|over| over == entry.path())
+        };
+        for entry in entries.filter_entry(is_wanted) {
+            let entry = match entry {
+                Ok(entry) => entry,
                 Err(error) => {
+                    let path = error.path().unwrap_or(folder);
                     let cause = error
                         .io_error()
                         .map_or_else(|| error.to_string(), ToString::to_string);
-                    self.problem(
-                        name_of(error.path().unwrap_or(folder)),
-                        format!("cannot read this: {cause}"),
-                        true,
-                    );
+                    self.unreadable(name_of(path), path, format!("cannot read this: {cause}"));
+                    continue;
                 }
+            };
+            let path = entry.path();
+            let kind = entry.file_type();
+            if kind.is_dir() {
+                continue;
+            }
+            let is_utf8 = path
+                .strip_prefix(folder)
+                .ok()
+                .and_then(Path::to_str)
+                .is_some();
+            if !is_utf8 {
+                self.unreadable(name_of(path), path, "this file's name is not UTF-8".into());
+            } else if kind.is_symlink() {
+                self.link(name_of(path), path);
+            } else {
+                self.file(name_of(path), kind.is_file(), entry.into_path());
             }
         }
     }
 
-    fn file(&mut self, name: String, ordinary: bool, on_disk: PathBuf) {
-        if ordinary {
+    fn file(&mut self, name: String, is_ordinary: bool, on_disk: PathBuf) {
+        if is_ordinary {
             self.listing.entries.push(Entry { name, on_disk });
         } else {
-            self.problem(
-                name,
-                "this is not an ordinary file, so it is left out".into(),
-                false,
-            );
+            self.leave_out(name, &on_disk, "this is not an ordinary file");
         }
     }
 
@@ -125,11 +130,7 @@ impl Walker<'_> {
         match self.follow(link) {
             Ok((target, kind)) if kind.is_dir() => self.folder(&target, &format!("{name}/")),
             Ok((target, kind)) => self.file(name, kind.is_file(), target),
-            Err(reason) => self.problem(
-                name,
-                format!("this symbolic link {reason}, so it is left out"),
-                false,
-            ),
+            Err(reason) => self.leave_out(name, link, &format!("this symbolic link {reason}")),
         }
     }
 
@@ -142,17 +143,13 @@ impl Walker<'_> {
             std::io::ErrorKind::PermissionDenied => "leads where docsite may not read",
             _ => "leads round in a loop",
         })?;
-        let inside = target
-            .strip_prefix(self.top)
-            .or(target.strip_prefix(self.root));
-        if inside
-            .map_err(|_| "leads out of the project")?
-            .iter()
-            .any(is_skipped)
-        {
+        let within = self.bounds.within.iter().map(PathBuf::as_path);
+        let mut folders = [self.top].into_iter().chain(within);
+        let inside = folders.find_map(|folder| target.strip_prefix(folder).ok());
+        if inside.ok_or(self.bounds.beyond)?.iter().any(is_skipped) {
             return Err("leads to a hidden file");
         }
-        if target.starts_with(self.output) {
+        if target.starts_with(&self.bounds.output) {
             return Err("leads into the output folder");
         }
         if kind.is_dir() && (link.starts_with(&target) || self.top.starts_with(&target)) {
@@ -165,11 +162,21 @@ impl Walker<'_> {
         Ok((target, kind))
     }
 
-    fn problem(&mut self, name: String, message: String, unreadable: bool) {
+    fn unreadable(&mut self, name: String, on_disk: &Path, message: String) {
         self.listing.problems.push(Problem {
             name,
+            on_disk: on_disk.to_owned(),
             message,
-            unreadable,
+            unreadable: true,
+        });
+    }
+
+    fn leave_out(&mut self, name: String, on_disk: &Path, reason: &str) {
+        self.listing.problems.push(Problem {
+            name,
+            on_disk: on_disk.to_owned(),
+            message: format!("{reason}, so it is left out"),
+            unreadable: false,
         });
     }
 }

@@ -9,12 +9,14 @@ mod results;
 
 use std::time::Duration;
 
+use index_vec::IndexVec;
+
 pub use engine::Engine;
 pub use results::*;
 
 use crate::project::{Project, par_map};
 use crate::workspace::cache::{self, Cache};
-use crate::workspace::{Selection, Shard, Workspace, tidy};
+use crate::workspace::{Examples, Selection, Shard, Workspace, settle, tidy};
 use page::Prover;
 
 /// The stack that a thread needs to compile the deepest source that the limits allow.
@@ -74,7 +76,7 @@ pub fn prove(
             scope.spawn(|| engine.adapter());
         }
         let workspace = Workspace::load(project, &mut outcome.diagnostics);
-        outcome.laws = workspace.check_laws(&selection, &mut outcome.diagnostics);
+        outcome.laws = workspace.check_laws(&selection, &outlines, &mut outcome.diagnostics);
         let prover = Prover {
             compilation: &workspace,
             selection: &selection,
@@ -90,18 +92,14 @@ pub fn prove(
         }
     });
     verdicts.tidy(selection.proof_count());
-    outlines.tidy(project.pages.len());
+    outlines.tidy(project.pages.len() + project.shaders.len());
 
     if has_cells && let Ok(adapter) = engine.adapter() {
         outcome.diagnostics.extend(engine.fallback_warning());
         outcome.adapter = Some(adapter);
     }
-    // A mistake in a function is found again by each page that reaches it.
-    tidy(&mut outcome.diagnostics);
+    settle(&mut outcome.diagnostics);
     tidy(&mut outcome.machine_faults);
-    for law in &mut outcome.laws {
-        tidy(&mut law.uses);
-    }
     outcome
 }
 
@@ -111,13 +109,12 @@ fn prove_pages(prover: &Prover, outcome: &mut Outcome) {
     prover
         .progress
         .begin("proving", prover.selection.proof_count());
-    for (page, proved) in pages.iter().zip(par_map(pages, |id, _| prover.page(id))) {
+    let mut outlines = IndexVec::new();
+    for proved in par_map(pages, |id, _| prover.page(id)) {
         outcome.diagnostics.extend(proved.diagnostics);
         outcome.machine_faults.extend(proved.machine_faults);
-        if let Some(law) = page.law {
-            let uses = workspace.uses(law, &proved.references);
-            outcome.laws[law].uses.extend(uses);
-        }
         outcome.pages.push(proved.results);
+        outlines.push(proved.outline);
     }
+    workspace.cross_reference(&mut outcome.laws, &outlines, Examples::OfUnreached);
 }

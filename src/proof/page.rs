@@ -8,7 +8,7 @@ use super::evaluate::{self, Abort, Setting, Verdict};
 use super::{Engine, Options, Output, PageResults, Progress, ProofResult, Status};
 use crate::check::{Checked, Script};
 use crate::deadline::Deadline;
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::project::{Page, PageId, ProofKind};
 use crate::workspace::cache::{Cache, Key};
 use crate::workspace::{LazyPage, Outline, ScriptOutline, Selection, Workspace};
@@ -28,7 +28,8 @@ pub struct ProvedPage {
     pub results: PageResults,
     pub diagnostics: Vec<Diagnostic>,
     pub machine_faults: Vec<Diagnostic>,
-    pub references: Vec<(Span, FileId)>,
+    /// `None` for a page that the filters leave out.
+    pub outline: Option<Outline>,
 }
 
 impl ProvedPage {
@@ -103,7 +104,7 @@ impl Prover<'_> {
             self.run_notes(&lazy, &outline, &mut proved);
         }
         proved.results.consulted = outline.consulted_files().collect();
-        proved.references = outline.references;
+        proved.outline = Some(outline);
         proved
     }
 
@@ -230,7 +231,8 @@ impl Prover<'_> {
 
     fn missing_proofs(&self, page: &Page) -> Option<Diagnostic> {
         let project = self.compilation.project;
-        let law = &project.laws[page.own_law()?];
+        let law = page.own_law().filter(|_| page.wants_proofs(project))?;
+        let law = &project.laws[law];
         let place = Span::new(page.file.unwrap_or(law.file), 0..0);
         let is_missing = |kind: &&ProofKind| page.proofs.iter().all(|proof| proof.kind != **kind);
         let missing: Vec<&str> = project

@@ -39,6 +39,7 @@ use serde::{Deserialize, Serialize};
 
 pub use call::{Call, Setting};
 pub use catalogue::{included_paths, namespace};
+pub use comment::above as comment_above;
 pub use defines::{Define, Defines};
 pub use example::Example;
 pub use linked::{Linked, Root};
@@ -118,6 +119,14 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Compute => "compute",
+            Self::Vertex => "vertex",
+            Self::Fragment => "fragment",
+        }
+    }
+
     /// By a definition's attributes.
     fn of(tokens: &[Token]) -> Option<Self> {
         let attributes = tokens[..wgsl::after_attributes(tokens, 0)].windows(2);
@@ -157,8 +166,7 @@ impl Shaders {
     /// The same shaders with a change inside the functions of one file.
     pub fn with_text(&self, file: FileId, text: String) -> Self {
         let mut changed = self.catalogue.file(file).clone();
-        let path = changed.source.path.clone();
-        changed.source = Arc::new(Source { path, text });
+        changed.source = Arc::new(Source::new(&changed.source.path, text));
         Self {
             catalogue: self.catalogue.with_file(changed),
             ..Self::default()

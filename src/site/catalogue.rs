@@ -28,6 +28,9 @@ pub struct Catalogue<'a> {
     /// How many elements the expectations checked, with its thousands marked.
     checked: String,
     errors: usize,
+    functions: usize,
+    /// How many of the functions some proof reaches.
+    reached: usize,
     /// The worst of all that, and the badges of what does not hold.
     status: &'static str,
     verdicts: Vec<Badge>,
@@ -55,6 +58,8 @@ struct Card<'a> {
     live: bool,
     unproved: bool,
     verdicts: Vec<Badge>,
+    functions: usize,
+    reached: usize,
     /// One of the page's plots, small.
     sketch: Option<String>,
 }
@@ -86,6 +91,8 @@ impl<'a> Catalogue<'a> {
             passed: standing.passed(),
             checked: grouped(standing.checked),
             errors: standing.errors(),
+            functions: standing.functions,
+            reached: standing.reached,
             status: standing.status(),
             verdicts: standing.troubles(),
         }
@@ -173,6 +180,8 @@ impl<'a> Lister<'a> {
             live: kind == PageKind::Live,
             unproved: standing.unproved > 0,
             verdicts: standing.badges(),
+            functions: standing.functions,
+            reached: standing.reached,
             sketch: is_sketched
                 .then(|| sketch(&self.outcome.pages[page]))
                 .flatten(),
@@ -195,6 +204,8 @@ impl<'a> Lister<'a> {
             live: false,
             unproved: standing.unproved > 0,
             verdicts: standing.badges(),
+            functions: standing.functions,
+            reached: standing.reached,
             sketch: None,
         }
     }

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use index_vec::{IndexVec, index_vec};
 use serde::Serialize;
 
+use super::definitions::{Entry, Reference};
 use super::highlight::{self, Dialect};
 use super::library::Library;
 use super::navigation::Link;
-use super::{Files, url};
-use crate::project::{Language, LawId, PageId};
+use super::{Files, results, url};
+use crate::project::{LawId, PageId};
 use crate::proof::{Outcome, PageResults};
 
 /// A helper may be used by the whole library, which must not make its page grow.
@@ -30,8 +31,15 @@ pub struct Law<'a> {
     source_html: Option<&'a str>,
     source_url: Option<String>,
     /// The file as HTML.
-    pub kernel: String,
+    kernel: String,
+    mounted: bool,
     unproved: bool,
+    definitions: Vec<Entry<'a>>,
+    functions: usize,
+    /// How many of the functions some proof reaches.
+    reached: usize,
+    /// Why parts of a mounted module do not compile, as HTML.
+    problems: String,
     uses: Vec<Link<'a>>,
     used_by: Vec<Link<'a>>,
     /// How many more laws use it.
@@ -57,10 +65,12 @@ impl<'a> Law<'a> {
         outcome: &'a Outcome,
         index: LawId,
         users: &[PageId],
+        reference: &Reference<'a>,
         root: &str,
     ) -> Self {
         let Library { project, tree, .. } = library;
-        let (law, facts) = (&project.laws[index], &outcome.laws[index]);
+        let law = &project.laws[index];
+        let facts = &outcome.laws[index];
         let file = project.sources.get(law.file);
         let source = law
             .page
@@ -73,14 +83,15 @@ impl<'a> Law<'a> {
         let uses = uses.filter_map(|(span, used)| {
             Some((span.range(), tree.of_page(project.laws[*used].page?)))
         });
-        let links: Vec<_> = uses
+        // A call leads to its function, and any other use of a law to that law's page.
+        let mut links = reference.calls_in(index);
+        let to_pages = uses
             .clone()
-            .map(|(range, node)| (range, format!("{root}{}", node.url)))
-            .collect();
-        let (language, dialect) = match law.language {
-            Language::Trait => ("trait", Dialect::Trait),
-            Language::Wgsl => ("wgsl", Dialect::Wgsl),
-        };
+            .map(|(range, node)| (range, format!("{root}{}", node.url)));
+        links.extend(to_pages);
+        links.retain(|(range, _)| !range.is_empty());
+        links.sort_by_key(|(range, _)| range.start);
+        let dialect = Dialect::of(law.language);
         let mut kernel = String::with_capacity(3 * file.text.len());
         highlight::kernel(&mut kernel, file.text.trim_end(), dialect, &links);
 
@@ -88,19 +99,24 @@ impl<'a> Law<'a> {
         Self {
             name: file.path.rsplit('/').next().unwrap_or_default(),
             namespace: &facts.namespace,
-            language,
+            language: law.language.name(),
             summary: &law.summary,
             source: source.map(|source| source.words.as_str()),
             source_html: source.map(|source| source.html.as_str()),
-            source_url: project
-                .config
-                .repository
-                .as_ref()
-                .map(|repository| url::in_repository(repository, &file.path)),
+            source_url: url::of_source(project, file),
             kernel,
-            unproved: law
-                .page
-                .is_none_or(|page| project.pages[page].proofs.is_empty()),
+            mounted: law.mount.is_some(),
+            unproved: law.page.is_none_or(|page| {
+                let page = &project.pages[page];
+                page.wants_proofs(project) && page.proofs.is_empty()
+            }),
+            definitions: reference.definitions(index),
+            functions: facts.functions().count(),
+            reached: facts
+                .functions()
+                .filter(|function| !function.proofs.is_empty())
+                .count(),
+            problems: results::problems(&project.sources, &Vec::from_iter(&facts.problems)),
             uses: uses
                 .filter(|(_, node)| seen.insert(&node.url))
                 .map(|(_, node)| node.into())
@@ -112,6 +128,11 @@ impl<'a> Law<'a> {
                 .collect(),
             used_by_more: users.len().saturating_sub(MOST_USERS),
         }
+    }
+
+    /// About how many bytes of its page it takes.
+    pub fn size(&self) -> usize {
+        self.kernel.len() + self.definitions.iter().map(Entry::size).sum::<usize>()
     }
 }
 

@@ -12,7 +12,8 @@ use super::tree::{self, Tree};
 use super::{NO_JEKYLL, NOT_FOUND, SEARCH_INDEX, SITEMAP};
 use crate::citation::Bibliography;
 use crate::diagnostic::Diagnostic;
-use crate::project::{PageId, Project, par_map};
+use crate::project::{LawId, PageId, Project, par_map};
+use crate::workspace::LawFacts;
 use crate::workspace::cache::Cache;
 
 pub struct Library<'a> {
@@ -28,7 +29,12 @@ pub struct Library<'a> {
 
 impl<'a> Library<'a> {
     /// `cache` holds the formulas of pages that were read before.
-    pub fn new(project: &'a Project, theme: &Theme<'_>, cache: &Cache) -> Self {
+    pub fn new(
+        project: &'a Project,
+        laws: &IndexVec<LawId, LawFacts>,
+        theme: &Theme<'_>,
+        cache: &Cache,
+    ) -> Self {
         let pages = par_map(&project.pages, |_, page| {
             read(project, page, &theme.ids, cache)
         });
@@ -48,7 +54,7 @@ impl<'a> Library<'a> {
         own_files.extend(project.config.base_url.as_ref().map(|_| SITEMAP.into()));
         let clashes = Clashes::find(project, &tree, &own_files);
 
-        let links = Links::new(project, &tree, &outlines, &theme.ids, own_files);
+        let links = Links::new(project, laws, &tree, &outlines, &theme.ids, own_files);
         let bibliography = Bibliography::of(project);
         let references = References::new(project, &tree, &outlines, bibliography.as_ref());
         let resolve = |(page, (events, mut pending)): (usize, (&mut Events<'a>, Pending))| {

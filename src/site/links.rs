@@ -9,9 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::markdown::{Events, Outline, raw_html};
 use super::tree::Tree;
-use super::url;
+use super::{definitions, url};
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
-use crate::project::{PageId, PageKind, Project};
+use crate::project::{LawId, PageId, PageKind, Project};
+use crate::workspace::LawFacts;
 
 /// How many names are compared with a broken one, so that a library full of broken links is still quick to report.
 const MOST_CANDIDATES: usize = 400;
@@ -36,6 +37,7 @@ enum Use {
 
 pub struct Links<'a> {
     project: &'a Project,
+    laws: &'a IndexVec<LawId, LawFacts>,
     tree: &'a Tree,
     outlines: &'a IndexVec<PageId, Outline>,
     theme_ids: &'a HashSet<String>,
@@ -46,6 +48,7 @@ pub struct Links<'a> {
 impl<'a> Links<'a> {
     pub fn new(
         project: &'a Project,
+        laws: &'a IndexVec<LawId, LawFacts>,
         tree: &'a Tree,
         outlines: &'a IndexVec<PageId, Outline>,
         theme_ids: &'a HashSet<String>,
@@ -97,6 +100,7 @@ impl<'a> Links<'a> {
         }
         Self {
             project,
+            laws,
             tree,
             outlines,
             theme_ids,
@@ -148,6 +152,11 @@ impl<'a> Links<'a> {
         errors
     }
 
+    /// The address of a link as written on a page, unless it is broken.
+    pub fn address(&self, page: PageId, written: &str) -> Option<String> {
+        self.resolve(page, written, Use::Link).ok()
+    }
+
     fn resolve(&self, page: PageId, written: &str, usage: Use) -> Result<String, Diagnostic> {
         if url::is_external(written) {
             return Ok(written.to_owned());
@@ -193,7 +202,11 @@ impl<'a> Links<'a> {
         if anchor.is_empty() {
             return Ok(address + query + fragment);
         }
+        let law = self.tree.nodes[node]
+            .page
+            .and_then(|page| self.project.pages[page].own_law());
         if anchor == "top"
+            || law.is_some_and(|law| definitions::may_have_anchor(&self.laws[law], &anchor))
             || self.theme_ids.contains(&anchor)
             || anchors.is_some_and(|all| all.contains(&anchor))
         {

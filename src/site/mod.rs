@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod clashes;
+mod definitions;
 mod errors;
 mod highlight;
 mod law;
@@ -68,7 +69,7 @@ pub struct Site {
 /// Renders every page, and checks the links. Failures are shown, and so are the errors among `found` by earlier steps.
 pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic], cache: &Cache) -> Site {
     let (theme, mut diagnostics) = Theme::load(project);
-    let library = Library::new(project, &theme, cache);
+    let library = Library::new(project, &outcome.laws, &theme, cache);
     diagnostics.extend(library.diagnostics());
 
     let render_with = |theme: &Theme<'_>, own: &[Diagnostic]| {
@@ -103,9 +104,9 @@ pub fn render(project: &Project, outcome: &Outcome, found: &[Diagnostic], cache:
 }
 
 /// Gives the diagnostics of [`render`] that can be found without rendering: all but those of a template as it runs.
-pub fn check_links(project: &Project, cache: &Cache) -> Vec<Diagnostic> {
+pub fn check_links(project: &Project, outcome: &Outcome, cache: &Cache) -> Vec<Diagnostic> {
     let (theme, mut diagnostics) = Theme::load(project);
-    diagnostics.extend(Library::new(project, &theme, cache).diagnostics());
+    diagnostics.extend(Library::new(project, &outcome.laws, &theme, cache).diagnostics());
     diagnostics
 }
 

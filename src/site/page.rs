@@ -1,13 +1,18 @@
 //! Gathers what a page's template is given. `docs/templates.md` describes every variable.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use index_vec::IndexVec;
 use serde::Serialize;
 use tera::Context;
 
 use super::catalogue::{self, Catalogue};
+use super::definitions::{Index, Reference};
 use super::errors::Errors;
 use super::law::{self, LISTING_BYTES, Law};
 use super::library::Library;
+use super::links::Links;
 use super::navigation::{Link, Navigation};
 use super::prose::{self, Prose};
 use super::results::{self, Results};
@@ -21,6 +26,8 @@ use crate::proof::Outcome;
 /// What a page's own content and its folded listings may take together, which leaves room for the theme in 150 KB.
 const CONTENT_BYTES: usize = 120 << 10;
 
+static NO_IDS: LazyLock<HashSet<String>> = LazyLock::new(HashSet::new);
+
 pub struct Renderer<'a> {
     pub library: &'a Library<'a>,
     outcome: &'a Outcome,
@@ -29,6 +36,9 @@ pub struct Renderer<'a> {
     users: IndexVec<LawId, Vec<PageId>>,
     errors: Errors<'a>,
     standings: Standings,
+    definitions: Index<'a>,
+    /// For the links in definitions' comments.
+    links: Links<'a>,
 }
 
 #[derive(Serialize)]
@@ -74,6 +84,15 @@ impl<'a> Renderer<'a> {
             outcome,
             shared,
             users: law::users(library, outcome),
+            definitions: Index::new(library.project, outcome),
+            links: Links::new(
+                library.project,
+                &outcome.laws,
+                &library.tree,
+                &library.outlines,
+                &NO_IDS,
+                Vec::new(),
+            ),
             standings: Standings::new(library, outcome, &errors),
             errors,
         }
@@ -94,13 +113,23 @@ impl<'a> Renderer<'a> {
         context.insert("page", &page);
         context.insert("root", &url::root(&node.route));
         let mut files = Vec::new();
+        let mut helpers = Vec::new();
         if let Some(id) = node.page {
+            let reference = Reference::new(
+                self.library,
+                self.outcome,
+                &self.definitions,
+                &self.links,
+                id,
+            );
+            helpers = reference.helpers();
             if let Some(law) = project.pages[id].own_law() {
-                files = self.add_law(&mut context, id, law, &page.prose);
+                files = self.add_law(&mut context, id, law, &reference, &page.prose);
             } else if project.pages[id].kind == PageKind::Live {
                 self.add_live(&mut context, id);
             }
         }
+        context.insert("helpers", &helpers);
         let html = theme.render(&format!("{}.html", page.kind), &context)?;
         files.push((url::folder(&node.route) + "index.html", html));
         Ok(files)
@@ -149,10 +178,10 @@ impl<'a> Renderer<'a> {
         let mut errors = self.errors.in_page(id).to_vec();
         errors.extend(self.errors.behind(outcome));
         let results = Results::new(&project.sources, source, outcome, &errors);
-        let repository = project.config.repository.as_ref();
+        let file = source.file.or(source.law.map(|law| project.laws[law].file));
         Page {
             summary: catalogue::summary(self.library, id),
-            source_url: repository.map(|repository| url::in_repository(repository, &source.path)),
+            source_url: file.and_then(|file| url::of_source(project, project.sources.get(file))),
             problems: results.problems_elsewhere(),
             has_results: !outcome.proofs.is_empty() || !outcome.notes.is_empty(),
             prose: prose::write(source, &events[id], &outlines[id], &results),
@@ -161,7 +190,14 @@ impl<'a> Renderer<'a> {
     }
 
     /// Gives the listings that the page has no room for.
-    fn add_law(&self, context: &mut Context, page: PageId, law: LawId, prose: &Prose) -> Files {
+    fn add_law(
+        &self,
+        context: &mut Context,
+        page: PageId,
+        law: LawId,
+        reference: &Reference<'_>,
+        prose: &Prose,
+    ) -> Files {
         let tree = &self.library.tree;
         let node = tree.of_page(page);
         let law = Law::new(
@@ -169,9 +205,10 @@ impl<'a> Renderer<'a> {
             self.outcome,
             law,
             &self.users[law],
+            reference,
             &url::root(&node.route),
         );
-        let taken = prose.intro.len() + prose.body.len() + law.kernel.len();
+        let taken = prose.intro.len() + prose.body.len() + law.size();
         let room = CONTENT_BYTES.saturating_sub(taken).min(LISTING_BYTES);
         let mut files = Vec::new();
         let listings = law::listings(

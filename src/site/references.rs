@@ -119,8 +119,10 @@ impl Resolver<'_> {
         let page = &project.pages[self.page];
         let law = page.own_law().map(|law| &project.laws[law]);
         let source = law.and_then(|law| Some((law.file, law.source.as_deref()?)));
+        // A mounted module's comment was not written for this site, so it cites nothing.
+        let citing = source.filter(|_| law.is_some_and(|law| law.mount.is_none()));
         let in_source =
-            source.map_or_else(Vec::new, |(_, line)| mentions::find(&Run::plain(line, 0)));
+            citing.map_or_else(Vec::new, |(_, line)| mentions::find(&Run::plain(line, 0)));
 
         let mut placed: Vec<(Span, &Mention)> = Vec::new();
         if let Some((file, line)) = source {

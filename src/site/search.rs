@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use pulldown_cmark::{Event, Tag, TagEnd};
 use rayon::prelude::*;
 
+use super::definitions;
 use super::library::Library;
 use super::markdown::{cell_at, raw_html};
 use super::tree::Node;
@@ -41,16 +42,10 @@ fn definitions(library: &Library<'_>, outcome: &Outcome, page: PageId) -> Vec<De
     let Some(law) = library.project.pages[page].own_law() else {
         return Vec::new();
     };
-    let facts = &outcome.laws[law];
-    let define = |name: &String| {
-        let full = format!("{}.{name}", facts.namespace);
-        (
-            full.trim_start_matches('.').to_owned(),
-            "docsite-kernel".to_owned(),
-            String::new(),
-        )
-    };
-    facts.functions.iter().map(define).collect()
+    let anchors = definitions::anchors(&outcome.laws[law]).into_iter();
+    anchors
+        .map(|(found, anchor)| (found.full_name.clone(), anchor, definitions::summary(found)))
+        .collect()
 }
 
 fn sections<'a>(library: &'a Library<'_>, index: PageId) -> Vec<Section<'a>> {

@@ -12,6 +12,7 @@ use super::url;
 use super::verdict::Verdict;
 use crate::project::{PageId, PageKind, ProofKind};
 use crate::proof::{Content, Outcome};
+use crate::workspace::LawFacts;
 
 /// The id of the element that holds a page's errors.
 const ERRORS_ID: &str = "docsite-problems";
@@ -24,6 +25,9 @@ pub struct Standing {
     pub laws: usize,
     /// How many of the laws have no proof.
     pub unproved: usize,
+    pub functions: usize,
+    /// How many of the functions some proof reaches.
+    pub reached: usize,
     /// How many elements the expectations checked.
     pub checked: u64,
 }
@@ -81,7 +85,11 @@ impl Standing {
         }
 
         standing.laws = usize::from(page.kind == PageKind::Law);
-        standing.unproved = usize::from(page.kind == PageKind::Law && page.proofs.is_empty());
+        standing.unproved =
+            usize::from(page.wants_proofs(library.project) && page.proofs.is_empty());
+        if let Some(law) = page.own_law() {
+            standing.count_functions(&outcome.laws[law]);
+        }
         for output in results.proofs.iter().flat_map(|proof| &proof.outputs) {
             if let Content::Expectation(expectation) = &output.content {
                 standing.checked = standing.checked.saturating_add(expectation.checked);
@@ -108,6 +116,13 @@ impl Standing {
             .or_insert(tally);
     }
 
+    fn count_functions(&mut self, law: &LawFacts) {
+        for function in law.functions() {
+            self.functions += 1;
+            self.reached += usize::from(!function.proofs.is_empty());
+        }
+    }
+
     fn add(&mut self, later: &Self) {
         for (key, tally) in &later.proofs {
             self.count(*key, tally.clone());
@@ -119,6 +134,8 @@ impl Standing {
         }
         self.laws += later.laws;
         self.unproved += later.unproved;
+        self.functions += later.functions;
+        self.reached += later.reached;
         self.checked = self.checked.saturating_add(later.checked);
     }
 
@@ -229,6 +246,11 @@ impl Standings {
         }
         // A node comes before all that lies under it, so this goes from the leaves up.
         let mut under = own.clone();
+        for (law, facts) in library.project.laws.iter().zip(&outcome.laws) {
+            if law.page.is_none() {
+                under[tree.nearest(&law.folders)].count_functions(facts);
+            }
+        }
         for (index, node) in tree.nodes.iter().enumerate().rev() {
             let (above, below) = under.split_at_mut(index + 1);
             for child in node.live.iter().chain(&node.children) {

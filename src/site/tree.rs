@@ -110,6 +110,15 @@ impl Tree {
         &self.nodes[self.node_of[page]]
     }
 
+    /// The node that has this route, or else the nearest above it.
+    pub fn nearest(&self, route: &[String]) -> usize {
+        let inner = |&node: &usize| {
+            let mut children = self.nodes[node].children.iter().copied();
+            children.find(|child| route.starts_with(&self.nodes[*child].route))
+        };
+        std::iter::successors(Some(0), inner).last().unwrap_or(0)
+    }
+
     /// From the root down to `node`.
     pub fn path_to(&self, node: usize) -> Vec<usize> {
         let up = |&node: &usize| (node != 0).then(|| self.nodes[node].parent);

@@ -1,9 +1,14 @@
 //! Addresses, in the site and in the project's repository.
 
+use std::path::{Component, Path};
+
 use percent_encoding::{
     AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
 };
 use unicode_normalization::UnicodeNormalization;
+
+use crate::diagnostic::Source;
+use crate::project::Project;
 
 const IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -73,7 +78,7 @@ pub fn is_external(address: &str) -> bool {
 }
 
 /// Where a repository's host shows the project's file at `path`.
-pub fn in_repository(repository: &str, path: &str) -> String {
+fn in_repository(repository: &str, path: &str) -> String {
     let repository = repository.trim_end_matches('/').trim_end_matches(".git");
     // After the scheme, the host, the owner and the name, an address may already name a branch and a folder.
     let names_branch = repository
@@ -87,6 +92,15 @@ pub fn in_repository(repository: &str, path: &str) -> String {
         _ => "/blob/HEAD",
     };
     format!("{repository}{branch}/{}", encode(path))
+}
+
+/// A file's address in the project's repository, which a folder that is mounted from outside may be no part of.
+pub fn of_source(project: &Project, source: &Source) -> Option<String> {
+    let path = Path::new(source.path_on_disk());
+    let is_own = |part| matches!(part, Component::Normal(name) if name != "node_modules");
+    let repository = project.config.repository.as_ref()?;
+    let is_inside = path.components().all(is_own);
+    is_inside.then(|| in_repository(repository, source.path_on_disk()))
 }
 
 #[cfg(test)]

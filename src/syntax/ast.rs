@@ -54,6 +54,7 @@ pub struct Module {
 pub struct Item {
     pub name: Name,
     pub kind: ItemKind,
+    pub span: Span,
 }
 
 #[derive(Debug)]

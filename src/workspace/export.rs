@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::cache::Cache;
 use super::{Parsed, Selection, Shard, Workspace, tidy};
 use crate::check::{Checker, Script};
 use crate::codegen;
@@ -16,14 +17,15 @@ use crate::syntax::ast::{ItemKind, Module};
 /// The laws that `filters` select as one WGSL module, or `None` if the diagnostics hold an error.
 pub fn export(project: &Project, filters: &[String]) -> (Option<String>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
-    let selection = Selection::new(project, filters, Shard::WHOLE, &mut diagnostics);
+    let selection =
+        Selection::new(project, filters, Shard::WHOLE, &mut diagnostics).without_mounts(project);
     let workspace = Workspace::load(project, &mut diagnostics);
-    workspace.check_laws(&selection, &mut diagnostics);
+    workspace.check_laws(&selection, &Cache::new(None, "pages"), &mut diagnostics);
 
     let mut functions = Vec::new();
     let mut shaders = Vec::new();
-    for (law, parsed) in project.laws.iter().zip(&workspace.laws) {
-        let Some(page) = law.page.filter(|page| selection.has_page(*page)) else {
+    for ((id, law), parsed) in project.laws.iter_enumerated().zip(&workspace.laws) {
+        let Some(page) = law.page.filter(|_| selection.has_law(id)) else {
             continue;
         };
         match parsed {

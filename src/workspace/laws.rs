@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
-use super::{Selection, Workspace, gather};
+use super::cache::Cache;
+use super::{Definition, Selection, Workspace, gather};
 use crate::check::Checker;
-
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Diagnostic, FileId, Severity, Span};
 use crate::project::{Language, Law, LawId, Project, par_map};
-use crate::syntax::ast::{ItemKind, Module};
+use crate::syntax::ast::Module;
 use crate::syntax::parse_module;
+
+const MOUNTED_MISTAKE: &str = "no proof can call what depends on this; `defines` may mend it, and `exclude` leaves a module out";
 
 #[derive(Clone)]
 pub enum Parsed {
@@ -23,9 +25,19 @@ pub enum Parsed {
 #[derive(Debug, Default)]
 pub struct LawFacts {
     pub namespace: String,
-    pub functions: Vec<String>,
-    /// Each name in the file that refers to another law, with that law, in the file's order.
+    /// In the file's order. `None` for a shader that the filters leave out.
+    pub definitions: Option<Vec<Definition>>,
+    /// Each name in the file that refers to a law, itself too, with that law, in the file's order.
     pub uses: Vec<(Span, LawId)>,
+    /// Why parts of a mounted module do not compile.
+    pub problems: Vec<Diagnostic>,
+}
+
+impl LawFacts {
+    pub fn functions(&self) -> impl Iterator<Item = &Definition> {
+        let definitions = self.definitions.iter().flatten();
+        definitions.filter(|definition| definition.is_function())
+    }
 }
 
 impl Parsed {
@@ -40,18 +52,6 @@ impl Parsed {
     pub fn of_trait(text: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let whole = Span::new(file, 0..text.len());
         Self::Trait(Arc::new(parse_module(text, whole, diagnostics)))
-    }
-
-    fn function_names(&self) -> Vec<String> {
-        match self {
-            Self::Trait(module) => module
-                .items
-                .iter()
-                .filter(|item| matches!(item.kind, ItemKind::Function(_)))
-                .map(|item| item.name.text.to_string())
-                .collect(),
-            Self::Shader => Vec::new(),
-        }
     }
 }
 
@@ -68,40 +68,62 @@ impl Workspace<'_> {
     pub fn check_laws(
         &self,
         selection: &Selection,
+        cache: &Cache,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> IndexVec<LawId, LawFacts> {
-        let checked = par_map(&self.project.laws, |id, _| {
-            let mut checker = Checker::new(vec![&self.library]);
-            if let Parsed::Trait(module) = &self.laws[id]
-                && selection.has_law(id)
-            {
-                checker.module(module, 0);
-            }
-            let facts = LawFacts {
+        let checked = par_map(&self.project.laws, |id, law| {
+            let mut facts = LawFacts {
                 namespace: self.namespace(id),
-                functions: self.laws[id].function_names(),
-                uses: self.uses(id, &checker.references),
+                ..LawFacts::default()
             };
-            if matches!(self.laws[id], Parsed::Shader) && selection.has_law(id) {
-                let outline = self
-                    .library
-                    .shaders
-                    .shaders
-                    .outline(self.project.laws[id].file, &self.library.shaders.defines);
-                checker.diagnostics.extend(outline.problems);
+            if let Parsed::Trait(module) = &self.laws[id] {
+                facts.definitions = Some(self.trait_definitions(module, &facts.namespace));
             }
-            (facts, checker.diagnostics)
+            let found = match &self.laws[id] {
+                _ if !selection.has_law(id) => Vec::new(),
+                Parsed::Trait(module) => self.check_trait(module, law, &mut facts),
+                Parsed::Shader => self.check_shader(law, cache, &mut facts),
+            };
+            (facts, found)
         });
         gather(checked, diagnostics)
     }
 
-    /// Those of the references that lead from this law to another.
-    pub fn uses(&self, law: LawId, references: &[(Span, FileId)]) -> Vec<(Span, LawId)> {
-        let own = self.project.laws[law].file;
-        references
+    fn check_trait(&self, module: &Module, law: &Law, facts: &mut LawFacts) -> Vec<Diagnostic> {
+        let mut checker = Checker::new(vec![&self.library]);
+        checker.module(module, 0);
+        let own = checker
+            .references
             .iter()
-            .filter(|(span, target)| span.file == own && *target != own)
-            .filter_map(|(span, target)| Some((*span, *self.law_of_file.get(target)?)))
-            .collect()
+            .filter(|(at, _)| at.file == law.file);
+        facts.uses = own
+            .filter_map(|(at, target)| self.used(*at, *target))
+            .collect();
+        checker.diagnostics
+    }
+
+    fn check_shader(&self, law: &Law, cache: &Cache, facts: &mut LawFacts) -> Vec<Diagnostic> {
+        let (definitions, problems) = self.shader_definitions(law, cache);
+        let calls = definitions.iter().flat_map(|definition| &definition.calls);
+        let uses = calls.filter_map(|call| self.used(call.at, call.callee.file));
+        facts.uses = uses.collect();
+        facts.definitions = Some(definitions);
+        if law.mount.is_none() {
+            return problems;
+        }
+        // One warning stands for the module, whose page has the rest.
+        let is_own = |problem: &&Diagnostic| problem.span.is_some_and(|at| at.file == law.file);
+        let first = problems.iter().find(is_own).or(problems.first());
+        let warning = first.map(|problem| Diagnostic {
+            severity: Severity::Warning,
+            ..problem.clone().hint(MOUNTED_MISTAKE)
+        });
+        facts.problems = problems;
+        Vec::from_iter(warning)
+    }
+
+    /// The use of a law that a reference to the file `target` is, if that file is a law.
+    pub(super) fn used(&self, at: Span, target: FileId) -> Option<(Span, LawId)> {
+        Some((at, *self.law_of_file.get(&target)?))
     }
 }

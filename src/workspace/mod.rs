@@ -6,9 +6,10 @@ mod export;
 mod laws;
 mod outline;
 mod page;
+mod reference;
 mod selection;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use index_vec::IndexVec;
@@ -17,12 +18,14 @@ pub use export::export;
 pub use laws::{LawFacts, Parsed};
 pub use outline::{Outline, ScriptOutline};
 pub use page::LazyPage;
+pub use reference::{Call, Definition, DefinitionKind, Examples, ProofPlace, reference};
 pub use selection::{Selection, Shard, matches};
 
 use crate::check::{Library, ShaderNames};
 use crate::diagnostic::{Diagnostic, FileId};
 use crate::fingerprint::Fingerprint;
 use crate::project::{LawId, Project, par_map};
+use crate::shader::Shaders;
 
 pub struct Workspace<'p> {
     pub project: &'p Project,
@@ -31,6 +34,8 @@ pub struct Workspace<'p> {
     pub library: Library,
     /// Of the names in the library.
     names: Fingerprint,
+    /// Of all that decides which file an import means.
+    shader_names: Fingerprint,
     law_of_file: Arc<HashMap<FileId, LawId>>,
 }
 
@@ -42,24 +47,9 @@ impl<'p> Workspace<'p> {
         });
         let laws = gather(parsed, diagnostics);
         let mut library = index(&laws, diagnostics);
-        let shaders = project
-            .laws
-            .iter()
-            .filter(|law| law.language != crate::project::Language::Trait);
-        let file = |law: &crate::project::Law| {
-            let source = project.sources.shared(law.file);
-            let name = source.path.rsplit('/').next().unwrap_or(&source.path);
-            let path = [&law.folders[..], &[name.into()]].concat().join("/");
-            crate::shader::File {
-                id: law.file,
-                path: path.into(),
-                source,
-                mount: None,
-                role: crate::shader::Role::Module,
-            }
-        };
-        let shaders = Arc::new(crate::shader::Shaders::new(shaders.map(file).collect()));
-        library.shaders = ShaderNames::new(shaders, Default::default());
+        let shaders = Arc::new(Shaders::new(project.shaders.clone()));
+        let shader_names = shaders.names();
+        library.shaders = ShaderNames::new(shaders, project.config.defines.clone());
         let law_of_file = project
             .laws
             .iter_enumerated()
@@ -69,6 +59,7 @@ impl<'p> Workspace<'p> {
             names: library.names(),
             library,
             laws,
+            shader_names,
             law_of_file: Arc::new(law_of_file.collect()),
         }
     }
@@ -84,12 +75,24 @@ impl<'p> Workspace<'p> {
             library,
             names: self.names,
             laws,
+            shader_names: self.shader_names,
             law_of_file: self.law_of_file.clone(),
         }
     }
 
     fn text_fingerprint(&self, file: FileId) -> Fingerprint {
         Fingerprint::of(&self.project.sources.get(file).text)
+    }
+
+    /// Each file with the hash of its text, as the cache keeps it.
+    fn with_texts(&self, files: &BTreeSet<FileId>) -> Vec<(FileId, Fingerprint)> {
+        let with_text = |file: &FileId| (*file, self.text_fingerprint(*file));
+        files.iter().map(with_text).collect()
+    }
+
+    fn are_unchanged(&self, files: &[(FileId, Fingerprint)]) -> bool {
+        let mut files = files.iter();
+        files.all(|(file, text)| self.text_fingerprint(*file) == *text)
     }
 }
 
@@ -111,6 +114,18 @@ fn index(laws: &IndexVec<LawId, Parsed>, diagnostics: &mut Vec<Diagnostic>) -> L
         }
     }
     library
+}
+
+/// Keeps one of each diagnostic, since a mistake in a function is found again by each page that reaches it. A warning
+/// gives way to an error that says the same, as a mounted module's does once a proof calls it.
+pub fn settle(diagnostics: &mut Vec<Diagnostic>) {
+    tidy(diagnostics);
+    let errors = diagnostics.iter().filter(|found| found.is_error());
+    let errors: BTreeSet<_> = errors
+        .map(|error| (error.span, error.message.clone()))
+        .collect();
+    diagnostics
+        .retain(|found| found.is_error() || !errors.contains(&(found.span, found.message.clone())));
 }
 
 /// Sorts the items, and keeps one of each.

@@ -3,6 +3,8 @@
 //! An outline is cached too, so that a page is checked again only if that could give something else: if its own text
 //! has changed, or a file whose declarations it consulted, or the names that the library declares.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key};
@@ -21,6 +23,8 @@ pub struct Outline {
     /// Of the cells outside any proof, if they do anything.
     pub notes: Option<ScriptOutline>,
     pub references: Vec<(Span, FileId)>,
+    /// Where each function that a live page's program reaches is named.
+    live_reaches: Vec<Span>,
     /// Each file that was consulted, with the hash of its text.
     consulted: Vec<(FileId, Fingerprint)>,
 }
@@ -32,6 +36,8 @@ pub struct ScriptOutline {
     pub calls_wgsl: bool,
     /// The place of each `expect`, `print`, `plot` and quotation.
     pub places: Vec<Span>,
+    /// Where each function that it reaches is named.
+    reaches: BTreeSet<Span>,
 }
 
 impl ScriptOutline {
@@ -44,16 +50,28 @@ impl ScriptOutline {
                 Instruction::Output(statement) => Some(statement.span),
                 _ => None,
             });
+        let reached = script.on_adapter().flat_map(|facts| &facts.functions);
         Some(Self {
             fingerprint: Fingerprint::of(script),
             uses_adapter: script.uses_adapter(),
             calls_wgsl: script.calls_wgsl(),
             places: places.collect(),
+            reaches: reached.copied().collect(),
         })
     }
 }
 
 impl Outline {
+    /// The name of each function that a proof reaches, with that proof's section, or `None` for a live page's run.
+    pub(super) fn reached_functions(&self) -> Vec<(Option<usize>, Span)> {
+        let mut reached: Vec<_> = self.live_reaches.iter().map(|name| (None, *name)).collect();
+        for (section, script) in self.proofs.iter().enumerate() {
+            let names = script.iter().flat_map(|script| &script.reaches);
+            reached.extend(names.map(|name| (Some(section), *name)));
+        }
+        reached
+    }
+
     pub fn consulted_files(&self) -> impl Iterator<Item = FileId> {
         self.consulted.iter().map(|(file, _)| *file)
     }
@@ -68,12 +86,7 @@ impl Outline {
             workspace, page, ..
         } = lazy;
         let key = key(workspace, page);
-        let holds = |outline: &Self| {
-            outline
-                .consulted
-                .iter()
-                .all(|(file, text)| workspace.text_fingerprint(*file) == *text)
-        };
+        let holds = |outline: &Self| workspace.are_unchanged(&outline.consulted);
         if let Some(outline) = cache.get(key).filter(holds) {
             return outline;
         }
@@ -88,14 +101,14 @@ impl Outline {
             .notes
             .as_ref()
             .is_ok_and(|notes| !notes.instructions.is_empty());
+        let live_programs = live.iter().flatten();
+        let live_reaches = live_programs.flat_map(|live| &live.program.facts.functions);
         let outline = Self {
             proofs: scripts.proofs.iter().map(ScriptOutline::of).collect(),
             notes: ScriptOutline::of(&scripts.notes).filter(|_| has_notes),
             references: references.clone(),
-            consulted: consulted
-                .iter()
-                .map(|file| (*file, workspace.text_fingerprint(*file)))
-                .collect(),
+            live_reaches: live_reaches.copied().collect(),
+            consulted: workspace.with_texts(consulted),
         };
         // Only checking gives a page's diagnostics and its live program.
         if diagnostics.is_empty() && live.is_none() && !page.cells.is_empty() {

@@ -64,6 +64,7 @@ impl<'p> Workspace<'p> {
             .collect();
 
         let mut checker = Checker::new(vec![&own_names, &live_names, &self.library]);
+        checker.defines = self.project.config.defines.with(&page.defines);
         let mut programs = programs.iter();
         let live = (page.kind == PageKind::Live).then(|| {
             let program = checker.live_program(programs.next().ok_or(Reported)?)?;

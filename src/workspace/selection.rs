@@ -79,6 +79,13 @@ impl Selection {
         Self::new(project, &[], Shard::WHOLE, &mut Vec::new())
     }
 
+    pub(super) fn without_mounts(mut self, project: &Project) -> Self {
+        for (id, law) in project.laws.iter_enumerated() {
+            self.laws[id] &= law.mount.is_none();
+        }
+        self
+    }
+
     pub fn has_page(&self, page: PageId) -> bool {
         self.pages[page].is_some()
     }
@@ -132,7 +139,9 @@ pub fn matches(project: &Project, page: &Page, filter: &str) -> bool {
 }
 
 fn names(project: &Project, law: &Law, filter: &str) -> bool {
-    contains(&project.sources.get(law.file).path, filter)
+    let source = project.sources.get(law.file);
+    // Only a whole real path counts, or a folder above the mount would select all of it.
+    contains(&source.path, filter) || source.real_path.as_deref() == Some(filter)
 }
 
 fn contains(path: &str, filter: &str) -> bool {

@@ -1,20 +1,21 @@
 //! The report as GitHub Actions' workflow commands, which annotate a pull request's lines.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Report, proof_name};
 use crate::diagnostic::Diagnostic;
 use crate::project::paths;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let folder = folder_in_repository(&report.project.root);
+    let root = &report.project.root;
+    let repository = repository_of(root);
     let mut annotate = |diagnostic: &Diagnostic, title: &str| {
         let place = diagnostic.span.map(|span| {
-            let at = report.project.sources.locate(span);
+            let at = report.project.sources.locate_on_disk(span);
             format!(
                 "file={},line={},col={},",
-                property(&format!("{folder}{}", at.path)),
+                property(&path_in_repository(repository.as_deref(), root, at.path)),
                 at.line,
                 at.column
             )
@@ -50,14 +51,25 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .try_for_each(|mutant| annotate(&report.survival(mutant), "docsite"))
 }
 
-/// GitHub names files from the repository's root, which may be above the project's. Empty, or ends in a slash.
-fn folder_in_repository(root: &Path) -> String {
-    let workspace =
-        std::env::var_os("GITHUB_WORKSPACE").and_then(|path| Path::new(&path).canonicalize().ok());
-    let above = workspace.filter(|workspace| root.starts_with(workspace) && root != workspace);
-    above
-        .map(|workspace| format!("{}/", paths::relative(&workspace, root)))
-        .unwrap_or_default()
+/// The checkout that holds the project, which may lie above it.
+fn repository_of(root: &Path) -> Option<PathBuf> {
+    let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize();
+    workspace.ok().filter(|folder| root.starts_with(folder))
+}
+
+/// GitHub names files from the repository's root. `path` is from the project's.
+fn path_in_repository(repository: Option<&Path>, root: &Path, path: &str) -> String {
+    let Some(repository) = repository else {
+        return path.to_owned();
+    };
+    let whole = root.join(path);
+    let leaves_project = whole.components().any(|part| part.as_os_str() == "..");
+    let whole = if leaves_project {
+        paths::resolve(&whole)
+    } else {
+        whole
+    };
+    paths::relative(repository, &whole)
 }
 
 fn message(text: &str) -> String {

@@ -145,7 +145,7 @@ impl<'a> Printer<'a> {
         }
         let add = || {
             self.files
-                .add(terminal::one_line(&source.path), printable(text))
+                .add(terminal::one_line(source.path_on_disk()), printable(text))
         };
         Some((*self.ids.entry(span.file).or_insert_with(add), start..end))
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Report;
+use crate::cli::functions::Function;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::plan::AdapterInfo;
 use crate::project::{Page, ProofKind};
@@ -18,6 +19,8 @@ struct Document<'a> {
     proofs: Vec<Proof<'a>>,
     mutants: Vec<Mutant<'a>>,
     mutation: Option<Mutation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    functions: Option<&'a [Function]>,
 }
 
 #[derive(Default, Serialize)]
@@ -85,6 +88,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let sources = &report.project.sources;
     let document = Document {
         format: 1,
+        functions: report.functions.as_deref(),
         adapter: report.outcome.adapter.as_ref(),
         diagnostics: report
             .findings()

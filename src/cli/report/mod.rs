@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::arguments::Format;
+use super::functions::Function;
 use super::terminal;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::output::{self, Written};
@@ -39,6 +40,8 @@ pub struct Report {
     pub faults: Vec<Diagnostic>,
     /// The site, if it was rendered.
     pub files: Vec<(String, Body)>,
+    /// What `docsite functions` found.
+    pub functions: Option<Vec<Function>>,
     pub written: Option<Written>,
     pub elapsed: Duration,
 }
@@ -184,7 +187,7 @@ impl Report {
 
     /// A diagnostic without its source line: its place and message, then a line for each related place and hint.
     fn plain(&self, diagnostic: &Diagnostic) -> String {
-        let at = |span| terminal::one_line(&self.project.sources.locate(span).to_string());
+        let at = |span| terminal::one_line(&self.project.sources.locate_on_disk(span).to_string());
         let place = diagnostic
             .span
             .map(|span| format!("{}: ", at(span)))

@@ -2,12 +2,13 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use super::{NewFile, names};
+use super::{NewFile, module, names};
 use crate::diagnostic::Diagnostic;
-use crate::project::{Language, Name, Project, Role, is_skipped, paths};
+use crate::project::{Language, Law, Name, Project, Role, is_skipped, paths};
 
-/// The files of a new law at `written`, a path under the laws folder that may also start with that folder.
-pub fn plan(project: &Project, written: &str) -> Result<Vec<NewFile>, Diagnostic> {
+/// The files of a new law at `written`, a path under the laws folder that may also start with that folder, and
+/// what to do next. For a law that is there and has no Markdown, they are only its page.
+pub fn plan(project: &Project, written: &str) -> Result<(Vec<NewFile>, &'static str), Diagnostic> {
     let refuse = |reason: &str| {
         Err(Diagnostic::error(
             None,
@@ -18,7 +19,15 @@ pub fn plan(project: &Project, written: &str) -> Result<Vec<NewFile>, Diagnostic
     let folder = paths::relative(&project.root, &laws);
     let path = paths::relative(&laws, Path::new(written)).replace(MAIN_SEPARATOR, "/");
     let path = path.strip_prefix("./").unwrap_or(&path);
-    let name = Name::new(path.strip_prefix(&format!("{folder}/")).unwrap_or(path));
+    let path = path.strip_prefix(&format!("{folder}/")).unwrap_or(path);
+    let existing = project
+        .laws
+        .iter_enumerated()
+        .find(|(_, law)| is_named(project, law, written, path));
+    let name = match existing {
+        Some((_, law)) => Name::of_shader(&law.path).unwrap_or_else(|| Name::new(&law.path)),
+        None => Name::new(path),
+    };
     let route = &name.route;
 
     let on_disk = paths::resolve(&laws.join(route.join("/")));
@@ -41,6 +50,19 @@ pub fn plan(project: &Project, written: &str) -> Result<Vec<NewFile>, Diagnostic
     {
         return refuse("`index` and `.live` name other kinds of page");
     }
+    if let Some((id, law)) = existing
+        && let Some(page) = law.page.map(|page| &project.pages[page])
+        && page.file.is_none()
+    {
+        let next = "put real claims in place of the first ones, then `docsite check`";
+        return Ok((vec![module::page(project, page, id)?], next));
+    }
+    let mut mounts = project.config.mounts.iter();
+    if existing.is_none() && route.len() > 1 && mounts.any(|mount| *mount.name == route[0]) {
+        let modules = project.laws.iter().map(|law| &*law.path);
+        let error = refuse("that folder is mounted, and has no such module");
+        return error.map_err(|error: Diagnostic| error.suggest(path, modules));
+    }
     let pages = project.pages.iter().map(|page| (&page.route, &page.path));
     let assets = project
         .assets
@@ -49,12 +71,18 @@ pub fn plan(project: &Project, written: &str) -> Result<Vec<NewFile>, Diagnostic
     if let Some((_, path)) = pages.chain(assets).find(|(taken, _)| *taken == route) {
         return refuse(&format!("`{path}` is there already"));
     }
-    let language = if let Role::Law(language) = name.role {
-        language
-    } else {
-        Language::Trait
-    };
-    Ok(files(project, &folder, route, language))
+    let language = name.language().unwrap_or(Language::Trait);
+    let next = "put your law in place of the example, then `docsite check`";
+    Ok((files(project, &folder, route, language), next))
+}
+
+/// By its `path` under the laws folder, with any ending or none, or by where it really lies, as a shell completes it.
+fn is_named(project: &Project, law: &Law, written: &str, path: &str) -> bool {
+    let stem = law.path.rsplit_once('.').map(|(stem, _)| stem);
+    let real_path = project.sources.get(law.file).real_path.as_deref();
+    law.path == path
+        || stem == Some(path.strip_suffix(".md").unwrap_or(path))
+        || real_path == Some(written)
 }
 
 /// A working example with its three proofs, under names that clash with nothing in `project`.
@@ -73,7 +101,7 @@ pub fn files(
             include_str!("files/law.trait"),
             include_str!("files/law.md"),
         ),
-        Language::Wgsl => (
+        Language::Wgsl | Language::Wesl | Language::Glsl => (
             "wgsl",
             include_str!("files/shader.wgsl"),
             include_str!("files/shader.md"),

@@ -1,11 +1,13 @@
 //! `docsite init` and `docsite new`. Neither overwrites a file.
 
 mod law;
+mod module;
+mod mounts;
 mod names;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::arguments::Common;
 use super::report::{Exit, Report};
@@ -18,50 +20,13 @@ type NewFile = (String, String);
 
 const WORKFLOW: &str = ".github/workflows/docsite.yml";
 
-pub fn init(folder: Option<&Path>) -> Exit {
+/// `shaders` are the folders to mount, each with its name, as the call gave them.
+pub fn init(folder: Option<&Path>, shaders: &[(String, PathBuf)]) -> Exit {
     let root = folder.unwrap_or(Path::new("."));
-    if root.join(CONFIG_FILE).symlink_metadata().is_ok() {
-        let error = Diagnostic::error(None, format!("`{}` is a project already", root.display()));
-        return Report::of_mistake(error.hint("`docsite new PATH` adds a law to it")).complain();
-    }
-    let whole = std::path::absolute(root)
-        .map(|root| paths::resolve(&root))
-        .unwrap_or_default();
-    let title = names::title(
-        &whole
-            .file_name()
-            .unwrap_or("laws".as_ref())
-            .to_string_lossy(),
-    );
-    let config = include_str!("files/docsite.json")
-        .replace("\"@TITLE@\"", &serde_json::json!(title).to_string());
-    let mut files = vec![
-        (
-            ".gitignore".to_owned(),
-            include_str!("files/gitignore").to_owned(),
-        ),
-        (
-            WORKFLOW.to_owned(),
-            include_str!("files/workflow.yml").to_owned(),
-        ),
-    ];
-    // A folder that has its own laws needs no example among them.
-    if fs::read_dir(root.join("laws")).map_or(true, |mut entries| entries.next().is_none()) {
-        files.push((
-            "laws/index.md".to_owned(),
-            include_str!("files/index.md").to_owned(),
-        ));
-        let route = ["motion", "thrown_ball"].map(str::to_owned);
-        files.extend(law::files(
-            &Project::default(),
-            "laws",
-            &route,
-            Language::Trait,
-        ));
-    }
-    // The configuration comes last, so that an `init` which failed half-way can be run again.
-    files.push((CONFIG_FILE.to_owned(), config));
-
+    let files = match first_files(root, shaders) {
+        Ok(files) => files,
+        Err(error) => return Report::of_mistake(error).complain(),
+    };
     let (kept, files): (Vec<_>, Vec<_>) = files
         .into_iter()
         .partition(|(path, _)| root.join(path).symlink_metadata().is_ok());
@@ -83,6 +48,49 @@ pub fn init(folder: Option<&Path>) -> Exit {
     )
 }
 
+fn first_files(root: &Path, shaders: &[(String, PathBuf)]) -> Result<Vec<NewFile>, Diagnostic> {
+    let whole = paths::whole(root)?;
+    let mounts = mounts::setting(&whole, shaders)?;
+    if root.join(CONFIG_FILE).symlink_metadata().is_ok() {
+        let error = Diagnostic::error(None, format!("`{}` is a project already", root.display()));
+        return Err(error.hint(match mounts {
+            Some(mounts) => format!("add this line to its {CONFIG_FILE}: \"shaders\": {mounts}"),
+            None => "`docsite new PATH` adds a law to it".into(),
+        }));
+    }
+    let file = |path: &str, text: &str| (path.to_owned(), text.to_owned());
+    let mut files = vec![
+        file(".gitignore", include_str!("files/gitignore")),
+        file(WORKFLOW, include_str!("files/workflow.yml")),
+    ];
+    // A folder that has its own laws needs no example among them.
+    if fs::read_dir(root.join("laws")).map_or(true, |mut entries| entries.next().is_none()) {
+        files.push(file("laws/index.md", include_str!("files/index.md")));
+        if mounts.is_none() {
+            let route = ["motion", "thrown_ball"].map(str::to_owned);
+            files.extend(law::files(
+                &Project::default(),
+                "laws",
+                &route,
+                Language::Trait,
+            ));
+        }
+    }
+
+    let name = whole.file_name().unwrap_or("laws".as_ref());
+    let title = serde_json::json!(names::title(&name.to_string_lossy()));
+    let config = match mounts {
+        Some(mounts) => include_str!("files/shaders.json").replace("\"@SHADERS@\"", &mounts),
+        None => include_str!("files/docsite.json").to_owned(),
+    };
+    // The configuration comes last, so that an `init` which failed half-way can be run again.
+    files.push(file(
+        CONFIG_FILE,
+        &config.replacen("\"@TITLE@\"", &title.to_string(), 1),
+    ));
+    Ok(files)
+}
+
 pub fn new(common: &Common, path: &str) -> Exit {
     let opened = pipeline::open(common);
     let configured = opened.is_usable();
@@ -92,11 +100,7 @@ pub fn new(common: &Common, path: &str) -> Exit {
         return report.complain();
     }
     match law::plan(&report.project, path) {
-        Ok(files) => create(
-            &report.project.root,
-            &files,
-            "put your law in place of the example, then `docsite check`",
-        ),
+        Ok((files, next)) => create(&report.project.root, &files, next),
         Err(error) => Report::of_mistake(error).complain(),
     }
 }

@@ -1,9 +1,10 @@
-//! Highlights Trait, proof cells and WGSL. Unlike the compiler's lexer, it takes any text.
+//! Highlights Trait, proof cells and shaders. Unlike the compiler's lexer, it takes any text.
 
 use std::ops::Range;
 
 use super::{Class, push_token};
 use crate::html::{Text, push_text, put};
+use crate::project::Language;
 use crate::syntax::words;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -11,6 +12,17 @@ pub enum Dialect {
     Trait,
     Proof,
     Wgsl,
+    Glsl,
+}
+
+impl Dialect {
+    pub fn of(language: Language) -> Self {
+        match language {
+            Language::Trait => Self::Trait,
+            Language::Wgsl | Language::Wesl => Self::Wgsl,
+            Language::Glsl => Self::Glsl,
+        }
+    }
 }
 
 /// A stretch of code, and the address that it leads to.
@@ -53,15 +65,16 @@ pub fn highlight(html: &mut String, code: &str, dialect: Dialect, links: &[Link]
 /// The length and class of what `rest` starts with.
 fn token(before: &str, rest: &str, dialect: Dialect) -> (usize, Option<Class>) {
     let is_wgsl = dialect == Dialect::Wgsl;
+    let is_shader = is_wgsl || dialect == Dialect::Glsl;
     match rest.as_bytes() {
         [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), Some(Class::Comment)),
         [b'/', b'*', ..] => (block_comment(rest, is_wgsl), Some(Class::Comment)),
         [b'"', ..] => (string(rest), Some(Class::String)),
-        [b'@', ..] if is_wgsl => (1 + word(&rest[1..]), Some(Class::Keyword)),
-        _ if !is_wgsl && before.ends_with("float<") && unit(rest) > 0 => {
+        [b'@' | b'#', ..] if is_shader => (1 + word(&rest[1..]), Some(Class::Keyword)),
+        _ if !is_shader && before.ends_with("float<") && unit(rest) > 0 => {
             (unit(rest), Some(Class::Number))
         }
-        [b'0'..=b'9', ..] => (number(rest, !is_wgsl), Some(Class::Number)),
+        [b'0'..=b'9', ..] => (number(rest, !is_shader), Some(Class::Number)),
         _ => match word(rest) {
             0 => (rest.ceil_char_boundary(1), None),
             length => {
@@ -82,8 +95,10 @@ fn token(before: &str, rest: &str, dialect: Dialect) -> (usize, Option<Class>) {
 }
 
 fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
-    if dialect == Dialect::Wgsl {
-        return reserved_in_wgsl(name);
+    match dialect {
+        Dialect::Wgsl => return reserved_in_wgsl(name),
+        Dialect::Glsl => return reserved_in_glsl(name),
+        Dialect::Trait | Dialect::Proof => {}
     }
     let is_among = |words: &[&str]| words.contains(&name);
     let is_of_proofs = dialect == Dialect::Proof && (name == "expect" || is_among(words::CLAUSES));
@@ -99,8 +114,10 @@ fn reserved(name: &str, dialect: Dialect) -> Option<Class> {
 fn reserved_in_wgsl(name: &str) -> Option<Class> {
     match name {
         "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing"
-        | "default" | "discard" | "else" | "enable" | "fn" | "for" | "if" | "let" | "loop"
-        | "override" | "return" | "struct" | "switch" | "var" | "while" => Some(Class::Keyword),
+        | "default" | "discard" | "else" | "enable" | "fn" | "for" | "if" | "import" | "let"
+        | "loop" | "override" | "return" | "struct" | "switch" | "var" | "while" => {
+            Some(Class::Keyword)
+        }
         "true" | "false" => Some(Class::Number),
         "array" | "atomic" | "bool" | "f16" | "f32" | "i32" | "ptr" | "sampler" | "u32" => {
             Some(Class::Type)
@@ -111,6 +128,24 @@ fn reserved_in_wgsl(name: &str) -> Option<Class> {
                 [b'v', b'e', b'c', b'2'..=b'4', ..] | [b'm', b'a', b't', b'2'..=b'4', b'x', ..]
             );
             (is_shaped || name.starts_with("texture_")).then_some(Class::Type)
+        }
+    }
+}
+
+fn reserved_in_glsl(name: &str) -> Option<Class> {
+    match name {
+        "break" | "case" | "const" | "continue" | "default" | "discard" | "do" | "else" | "for"
+        | "if" | "in" | "inout" | "layout" | "out" | "precision" | "return" | "struct"
+        | "switch" | "uniform" | "while" => Some(Class::Keyword),
+        "true" | "false" => Some(Class::Number),
+        "bool" | "float" | "int" | "uint" | "void" => Some(Class::Type),
+        _ => {
+            let unprefixed = name.strip_prefix(['b', 'i', 'u']).unwrap_or(name);
+            let is_shaped = matches!(
+                unprefixed.as_bytes(),
+                [b'v', b'e', b'c', b'2'..=b'4'] | [b'm', b'a', b't', b'2'..=b'4', ..]
+            );
+            (is_shaped || unprefixed.starts_with("sampler")).then_some(Class::Type)
         }
     }
 }

@@ -3,7 +3,7 @@
 mod kernel;
 mod other;
 
-pub use kernel::{Dialect, highlight as kernel};
+pub use kernel::{Dialect, Link, highlight as kernel};
 
 use crate::html::push_text;
 
@@ -39,7 +39,8 @@ pub fn fenced(html: &mut String, language: &str, code: &str) {
     match language.to_ascii_lowercase().as_str() {
         "trait" | "program" => kernel(html, code, Dialect::Trait, &[]),
         "proof" => kernel(html, code, Dialect::Proof, &[]),
-        "wgsl" => kernel(html, code, Dialect::Wgsl, &[]),
+        "wgsl" | "wesl" => kernel(html, code, Dialect::Wgsl, &[]),
+        "glsl" => kernel(html, code, Dialect::Glsl, &[]),
         "" | "text" | "txt" | "plain" => push_text(html, code),
         language => match other::highlight(language, code) {
             Some(highlighted) => html.push_str(&highlighted),

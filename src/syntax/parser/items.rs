@@ -9,6 +9,12 @@ use crate::syntax::ast::{
     Type, TypeKind,
 };
 
+/// An item whose extent is not known yet.
+struct Declared {
+    name: Name,
+    kind: ItemKind,
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn module(&mut self) -> Module {
         let mut module = Module::default();
@@ -62,6 +68,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn item(&mut self) -> Parsed<Item> {
+        let first = self.peek().span;
+        let Declared { name, kind } = self.declaration()?;
+        let span = first.to(self.previous());
+        Ok(Item { name, kind, span })
+    }
+
+    fn declaration(&mut self) -> Parsed<Declared> {
         let host = self.is("host") && self.ahead(1).kind == Kind::Keyword && self.eat("host");
         let token = self.peek();
         match token.text {
@@ -80,7 +93,7 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 let value = self.expression()?;
                 self.semicolon()?;
-                Ok(Item {
+                Ok(Declared {
                     name,
                     kind: ItemKind::Constant { ty, value },
                 })
@@ -96,7 +109,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn function(&mut self) -> Parsed<Item> {
+    fn function(&mut self) -> Parsed<Declared> {
         let mut template = Vec::new();
         if self.eat("template") {
             self.expect("<")?;
@@ -115,7 +128,7 @@ impl<'a> Parser<'a> {
             self.expect("=")?;
             let fields = self.double_braced()?;
             self.semicolon()?;
-            return Ok(Item {
+            return Ok(Declared {
                 name,
                 kind: ItemKind::Version(fields),
             });
@@ -140,7 +153,7 @@ impl<'a> Parser<'a> {
         if !self.is("{") {
             return self.unexpected("`{` and the function's body");
         }
-        Ok(Item {
+        Ok(Declared {
             name,
             kind: ItemKind::Function(Function {
                 template,
@@ -161,7 +174,7 @@ impl<'a> Parser<'a> {
         Ok((kind, self.name()?))
     }
 
-    fn structure(&mut self, host: bool) -> Parsed<Item> {
+    fn structure(&mut self, host: bool) -> Parsed<Declared> {
         let keyword = self.next().span;
         let name = if self.is("{") {
             None
@@ -195,11 +208,11 @@ impl<'a> Parser<'a> {
             ));
         }
         let item = match name {
-            Some(name) => Item {
+            Some(name) => Declared {
                 name,
                 kind: ItemKind::Struct(fields),
             },
-            None => Item {
+            None => Declared {
                 name: self.name()?,
                 kind: ItemKind::State(State {
                     host,
@@ -211,7 +224,7 @@ impl<'a> Parser<'a> {
         Ok(item)
     }
 
-    fn collection(&mut self, host: bool) -> Parsed<Item> {
+    fn collection(&mut self, host: bool) -> Parsed<Declared> {
         let ty = self.ty()?;
         let name = self.name()?;
         let options = if self.is("(") {
@@ -231,7 +244,7 @@ impl<'a> Parser<'a> {
             })?;
         }
         self.semicolon()?;
-        Ok(Item {
+        Ok(Declared {
             name,
             kind: ItemKind::State(State {
                 host,
@@ -240,7 +253,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn widgets(&mut self) -> Parsed<Item> {
+    fn widgets(&mut self) -> Parsed<Declared> {
         self.next();
         let ty = self.ty()?;
         if !matches!(&ty.kind, TypeKind::Table(row) if is_named(row, "lusine.widget")) {
@@ -254,7 +267,7 @@ impl<'a> Parser<'a> {
         self.expect("{")?;
         let widgets = self.list("}", Self::expression)?;
         self.semicolon()?;
-        Ok(Item {
+        Ok(Declared {
             name,
             kind: ItemKind::Widgets(widgets),
         })
