@@ -46,8 +46,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         if let Some(declaration) = self.declaration(Class::Callable, &path.names) {
-            self.require_no_shader_of_its_name(&declaration, path)?;
             return self.call_declared(&declaration, arguments, span);
+        }
+        if let Some((name, builtin)) = self.builtin_at(path).filter(|_| path.single().is_none())
+            && builtin.works_in(self.frame.context)
+        {
+            return self.builtin(name, builtin, arguments, span);
         }
         let shader = self.peek_shader(Class::Callable, &path.names);
         if let Some(name) = path
@@ -67,7 +71,14 @@ impl Checker<'_> {
             }
         }
         match self.shader_item(Class::Callable, &path.names)? {
-            Some(found) => self.call_found(&found, arguments, span),
+            Some(found) => {
+                self.warn_if_builtin_is_hidden(
+                    Class::Callable,
+                    &path.names,
+                    found.first().name_span,
+                );
+                self.call_found(&found, arguments, span)
+            }
             None => self.unknown(Class::Callable, path),
         }
     }
@@ -353,6 +364,10 @@ impl Checker<'_> {
     pub(super) fn finish_call(&mut self, prepared: Prepared, span: Span) -> Checked<Expr> {
         let facts = &prepared.function.facts;
         self.frame.known.broken |= facts.broken;
+        self.frame
+            .known
+            .clashes
+            .extend(facts.clashes.iter().cloned());
         match (self.frame.context, facts.paired.first()) {
             (Context::Procedure, Some(&(first, second))) => {
                 self.two_collections(first, second, span)

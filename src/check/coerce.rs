@@ -93,6 +93,7 @@ impl Checker<'_> {
         let found = operand.ty().clone();
         let fills_shape = found.same_shape(wanted) || (found.is_scalar() && wanted.is_numeric());
         if found.agrees(wanted) {
+            self.warn_if_turns_meet_cycles(&operand.value, wanted);
             return Ok(operand.value.typed(wanted.clone()));
         }
         if found.is_integral() && wanted.is_integral() && found.same_shape(wanted) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::frame::{Context, Frame};
 use super::library::{Class, Declaration, Home};
 use super::{Checked, Checker, Reported};
+use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode};
 use crate::ir::rows::free_locals;
@@ -38,8 +39,7 @@ impl Checker<'_> {
     /// Checks all of a module, used or not, apart from its generic functions.
     pub fn module(&mut self, module: &Module, layer: usize) {
         for declaration in Self::declarations(module, layer) {
-            let clash = self.shader_clash(&declaration);
-            self.diagnostics.extend(clash);
+            self.warn_of_clash(&declaration);
             self.within(
                 Frame::new(declaration.home.clone(), Context::Constant),
                 |checker| checker.item(&declaration),
@@ -86,15 +86,33 @@ impl Checker<'_> {
         self.require_no_cycle(declaration.key(), &declaration.item.name, span)?;
         let mut frame = Frame::new(declaration.home.clone(), Context::Constant);
         frame.instance = Some((declaration.key(), declaration.item.name.clone()));
-        self.deeper(span, |checker| checker.within(frame, check).0)
+        self.deeper(span, |checker| {
+            let (checked, frame) = checker.within(frame, check);
+            checker
+                .frame
+                .known
+                .clashes
+                .extend(frame.known.clashes.iter().cloned());
+            checker
+                .clashes
+                .insert(declaration.key(), frame.known.clashes);
+            checked
+        })
+    }
+
+    /// The code being checked uses a constant or a struct that has been checked before.
+    fn reach_again(&mut self, declaration: &Declaration) {
+        let clashes = self.clashes.get(&declaration.key()).into_iter().flatten();
+        self.frame.known.clashes.extend(clashes.cloned());
     }
 
     pub(super) fn constant(&mut self, declaration: &Declaration, span: Span) -> Checked<Expr> {
         let ItemKind::Constant { ty, value } = &declaration.item.kind else {
             unreachable!("only a constant is asked for")
         };
-        if let Some(known) = self.constants.get(&declaration.key()) {
-            return known.clone();
+        if let Some(known) = self.constants.get(&declaration.key()).cloned() {
+            self.reach_again(declaration);
+            return known;
         }
         let checked = self.declared(declaration, span, |checker| {
             let value = match ty.kind {
@@ -158,11 +176,22 @@ impl Checker<'_> {
         if facts.broken {
             return Err(Reported);
         }
-        match Evaluator::new(&value, Mode::Finite, Budget::Turns(MOST_TURNS)).evaluate() {
+        if self.halted {
+            return Err(Reported);
+        }
+        let budget = Budget::Turns(MOST_TURNS, self.deadline);
+        match Evaluator::new(&value, Mode::Finite, budget).evaluate() {
             Ok(numbers) => Ok(Expr::constant(value.ty, numbers, value.span)),
             Err(Stop::Fault(fault)) => {
                 let error = Diagnostic::error(fault.site.span, fault.message());
                 self.fail(error.related(value.span, "while evaluating this constant"))
+            }
+            Err(Stop::Timeout) if self.deadline.is_some_and(Deadline::has_passed) => {
+                let error = Diagnostic::error(
+                    value.span,
+                    "evaluating constants ran past the time limit here",
+                );
+                self.halt(error.hint("`--timeout SECONDS` sets the limit"))
             }
             Err(Stop::NotFinite(at)) => {
                 let error = Diagnostic::error(
@@ -187,8 +216,9 @@ impl Checker<'_> {
         let ItemKind::Struct(fields) = &declaration.item.kind else {
             return Err(Reported);
         };
-        if let Some(known) = self.structs.get(&declaration.key()) {
-            return known.clone();
+        if let Some(known) = self.structs.get(&declaration.key()).cloned() {
+            self.reach_again(declaration);
+            return known;
         }
         let checked = self.declared(declaration, span, |checker| {
             checker.record(declaration, fields)

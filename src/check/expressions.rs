@@ -93,7 +93,7 @@ impl Checker<'_> {
         let must_be_finite =
             self.frame.home.in_proof.is_none() || self.frame.context == Context::Constant;
         let is_spoilt = must_be_finite && holds_non_finite(&expr);
-        let mut evaluator = Evaluator::new(&expr, Mode::Strict, Budget::Turns(u64::MAX));
+        let mut evaluator = Evaluator::new(&expr, Mode::Strict, Budget::Turns(u64::MAX, None));
         let Ok(mut numbers) = evaluator.evaluate().map(<[f64]>::to_vec) else {
             return expr;
         };

@@ -77,6 +77,8 @@ pub struct Frame {
     pub loops: usize,
     /// In a proof, the conditions under which the expression being checked is evaluated at all.
     pub guards: Vec<Expr>,
+    /// It lies on a side of `?:`, `&&` or `||`.
+    pub is_conditional: bool,
     /// It lies under a constant condition, so it may be dead in this instance of a template.
     pub maybe_dead: bool,
     /// The `where` that the next reduction takes, and whether one has.
@@ -169,7 +171,9 @@ impl Checker<'_> {
             .ok()
             .filter(|_| self.frame.context == Context::Proof);
         self.frame.guards.extend(guard.cloned());
+        let was_conditional = std::mem::replace(&mut self.frame.is_conditional, true);
         let checked = check(self);
+        self.frame.is_conditional = was_conditional;
         self.frame.guards.truncate(outer_guards);
         self.frame.maybe_dead = was_dead;
         checked

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::ShaderNames;
-use crate::diagnostic::{Diagnostic, FileId};
+use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
 
 use crate::syntax::ast::{Item, ItemKind, Module};
@@ -69,6 +69,8 @@ pub struct Namespace {
     /// In the order of their files, and within a file as written.
     pub items: Vec<Arc<Item>>,
     by_name: [HashMap<Arc<str>, usize>; 2],
+    /// Second definitions that are no mistake in themselves, because they lie on separate live pages.
+    twins: Vec<Arc<Item>>,
 
     /// A file of it has a mistake that may hide a declaration.
     pub incomplete: bool,
@@ -79,6 +81,24 @@ impl Namespace {
         self.by_name[class as usize]
             .get(name)
             .map(|&index| &self.items[index])
+    }
+
+    /// Where it has another definition of this item's name.
+    pub fn other_than(&self, item: &Item) -> Option<Span> {
+        let class = Class::of(item);
+        let is_namesake =
+            |twin: &&Arc<Item>| Class::of(twin) == class && twin.name.text == item.name.text;
+        let all = self
+            .get(class, &item.name.text)
+            .into_iter()
+            .chain(self.twins.iter().filter(is_namesake));
+        // A second definition in one file is already an error.
+        all.map(|other| other.name.span)
+            .find(|other| other.file != item.name.span.file)
+    }
+
+    pub fn has_twins(&self) -> bool {
+        !self.twins.is_empty()
     }
 }
 
@@ -142,5 +162,20 @@ impl Library {
             namespace.by_name[class as usize].insert(item.name.text.clone(), namespace.items.len());
             namespace.items.push(item.clone());
         }
+    }
+
+    /// Adds a module that is checked elsewhere, and whose names need not differ from those already here.
+    pub fn add_independent(&mut self, module: &Module) {
+        self.add(module, &mut Vec::new());
+        let Some(namespace) = module
+            .namespace
+            .as_ref()
+            .and_then(|name| self.namespaces.get_mut(&*name.text()))
+        else {
+            return;
+        };
+        let is_twin = |item: &&Arc<Item>| namespace.other_than(item).is_some();
+        let twins: Vec<Arc<Item>> = module.items.iter().filter(is_twin).cloned().collect();
+        namespace.twins.extend(twins);
     }
 }

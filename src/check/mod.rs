@@ -7,6 +7,7 @@
 mod arguments;
 mod builtins;
 mod calls;
+mod clashes;
 mod coerce;
 mod columns;
 mod declarations;
@@ -24,6 +25,7 @@ mod reductions;
 mod script;
 mod shaders;
 mod statements;
+mod turns;
 mod types;
 mod wholes;
 
@@ -32,12 +34,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use library::Library;
-pub use script::{CheckedPage, ProofCell, ProofCode, Script};
+pub use script::{CheckedPage, ProofCell, ProofCode, Root, Script};
 pub use shaders::ShaderNames;
 
+use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{Expr, Function, Type};
+use crate::ir::{Clash, Expr, Function, Type};
 use crate::shader::Defines;
 use frame::Frame;
 
@@ -66,6 +69,10 @@ pub struct Checker<'a> {
     functions: HashMap<Fingerprint, Checked<Arc<Function>>>,
     constants: HashMap<Fingerprint, Checked<Expr>>,
     structs: HashMap<Fingerprint, Checked<Type>>,
+    /// What each constant and struct reaches that is defined twice. A function keeps that among its facts.
+    clashes: HashMap<Fingerprint, BTreeSet<Clash>>,
+    /// When the evaluation of constants must end.
+    pub deadline: Option<Deadline>,
     programs: HashMap<(usize, Arc<str>), Checked<Arc<program::Declared>>>,
     program: program::Builder,
     script: script::Builder,
@@ -87,6 +94,8 @@ impl<'a> Checker<'a> {
             functions: HashMap::new(),
             constants: HashMap::new(),
             structs: HashMap::new(),
+            clashes: HashMap::new(),
+            deadline: None,
             programs: HashMap::new(),
 
             program: program::Builder::default(),

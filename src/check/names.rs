@@ -16,6 +16,14 @@ use crate::units::Dimension;
 /// Standard gravity, in m/s², by definition.
 const G0: f64 = 9.80665;
 
+pub fn constant(name: &str) -> Option<Expr> {
+    match name {
+        "pi" => Some(Expr::float(PI)),
+        "g0" => Some(Expr::float(G0).typed(Type::float(Dimension::ACCELERATION))),
+        _ => None,
+    }
+}
+
 impl<'a> Checker<'a> {
     /// Every namespace that the current code can see, with its layer and name.
     pub(super) fn visible(&self) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
@@ -106,17 +114,22 @@ impl<'a> Checker<'a> {
         if *found.item.name.text == *name.text {
             self.references
                 .push((names[0].span.to(name.span), found.file()));
+            self.warn_if_builtin_is_hidden(class, names, found.item.name.span);
         }
+        self.note_use(&found);
         Some(found)
     }
 
     /// In a proof, a declaration of one of the page's `program` cells, if no other cell has one of that name.
-    pub(super) fn page_declaration(&self, class: Class, name: &Name) -> Option<Declaration> {
+    pub(super) fn page_declaration(&mut self, class: Class, name: &Name) -> Option<Declaration> {
         self.frame.home.in_proof?;
         let cells = self.layers[0].namespaces.keys();
-        let mut found =
-            cells.filter_map(|namespace| self.declared_in(namespace, class, &name.text));
-        found.next().filter(|_| found.next().is_none())
+        let found: Vec<Declaration> = cells
+            .filter_map(|namespace| self.declared_in(namespace, class, &name.text))
+            .collect();
+        let [only] = &found[..] else { return None };
+        self.note_use(only);
+        Some(only.clone())
     }
 
     pub(super) fn names_a_value(&self, name: &str) -> bool {
@@ -168,11 +181,13 @@ impl<'a> Checker<'a> {
                 ));
             }
         }
-        let built_in = match &*first.text {
-            "pi" => Some(Expr::float(PI)),
-            "g0" => Some(Expr::float(G0).typed(Type::float(Dimension::ACCELERATION))),
-            _ => None,
-        };
+        if let Some(value) = self
+            .after_builtin(&path.names)
+            .and_then(|name| constant(&name.text))
+        {
+            return Ok((value, 2));
+        }
+        let built_in = constant(&first.text);
         let shader = self.peek_shader(Class::Value, &path.names[..1]);
         if shader.as_ref().is_none_or(Found::yields) {
             if let Some(value) = built_in {
@@ -186,6 +201,11 @@ impl<'a> Checker<'a> {
         for used in 1..=path.names.len() {
             if let Some(found) = self.shader_item(Class::Value, &path.names[..used])? {
                 let span = first.span.to(path.names[used - 1].span);
+                self.warn_if_builtin_is_hidden(
+                    Class::Value,
+                    &path.names[..used],
+                    found.first().name_span,
+                );
                 return Ok((self.shader_constant(&found, span)?, used));
             }
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::builtins::exactly;
 use super::coerce::Operand;
+use super::frame::Context;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Expr, Op, Type, compound};
@@ -32,7 +33,11 @@ impl Checker<'_> {
         }
         let left = self.operand(left);
         let right = self.operand(right);
-        self.operate(operator, at, left?, right?)
+        let [left, right] = [left?, right?];
+        if operator.is_comparison() && self.frame.context == Context::Proof {
+            self.warn_if_same(&left, &right);
+        }
+        self.operate(operator, at, left, right)
     }
 
     /// Any operator but `&&` and `||`.
@@ -161,6 +166,11 @@ impl Checker<'_> {
         }
         let [left, right] = [left, right].map(Expr::into_floats);
         let element = self.unit_of(&left.ty, &right.ty, 1, at)?;
+        let element = if left.ty.dimension().is_plain() {
+            self.scaled_count(element, &right, &left)
+        } else {
+            self.scaled_count(element, &left, &right)
+        };
         let (inner, outer, ty) = match (&left.ty, &right.ty) {
             (Type::Matrix(_, rows, inner), Type::Matrix(_, outer, columns)) => (
                 inner,
@@ -196,6 +206,7 @@ impl Checker<'_> {
         }
         let [left, right] = [left, right].map(Expr::into_floats);
         let element = self.unit_of(&left.ty, &right.ty, -1, at)?;
+        let element = self.scaled_count(element, &left, &right);
         let ty = self
             .common_shape(&[&left, &right], "`/`", at)?
             .with_element(element);

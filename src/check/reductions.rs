@@ -1,6 +1,5 @@
 //! `sum`, `mean`, `min`, `max`, `count`, `all` and `any`, with `where` and `over`.
 
-use super::builtins::Builtin;
 use super::frame::Context;
 use super::library::Class;
 use super::{Checked, Checker};
@@ -44,11 +43,11 @@ impl Checker<'_> {
         };
         if let ExprKind::Call(path, arguments) = &value.kind
             && self.declaration(Class::Callable, &path.names).is_none()
-            && let Some(builtin) = Builtin::named(&path.text())
+            && let Some((name, builtin)) = self.builtin_at(path)
             && let Some(reduction) = builtin.as_reduction(arguments)
         {
             return self.reduction(
-                &path.text(),
+                name,
                 reduction,
                 arguments,
                 Some(over),

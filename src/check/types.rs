@@ -85,7 +85,12 @@ impl Checker<'_> {
                 path.span,
                 format!("`{}` is a function, not a type", path.text()),
             ),
-            None if path.text() == "unsigned" => Ok(Type::Unsigned),
+            None if self
+                .builtin_at(path)
+                .is_some_and(|(name, _)| name == "unsigned") =>
+            {
+                Ok(Type::Unsigned)
+            }
             None => {
                 if let Some(found) = self.shader_item(Class::Callable, &path.names)? {
                     return self.shader_type(&found, path.span);

@@ -9,12 +9,7 @@ use super::frame::Context;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Expr, Op, Type};
-use crate::plan::Scalar;
 use crate::syntax::ast;
-
-pub fn holds_unsigned(ty: &Type) -> bool {
-    ty.scalars().contains(&Scalar::Unsigned)
-}
 
 impl Checker<'_> {
     fn is_exact(&self) -> bool {
@@ -57,7 +52,7 @@ impl Checker<'_> {
 
     /// A proof's value as a function or a program must get it.
     pub(super) fn wrapped(&self, value: Expr) -> Expr {
-        if !holds_unsigned(&value.ty) {
+        if !value.ty.holds_unsigned() {
             return value;
         }
         self.folded(value.as_constant().is_some(), value.unary(Op::Reinterpret))
@@ -66,7 +61,7 @@ impl Checker<'_> {
     /// The operation that adds, subtracts, multiplies or compares values of this type here.
     pub(super) fn operation(&self, op: Op, ty: &Type) -> Op {
         match op {
-            _ if !(self.is_exact() && holds_unsigned(ty)) => op,
+            _ if !(self.is_exact() && ty.holds_unsigned()) => op,
             Op::Add => Op::ExactAdd,
             Op::Subtract => Op::ExactSubtract,
             Op::Multiply => Op::ExactMultiply,

@@ -58,9 +58,10 @@ fn find() -> Vec<Gpu> {
             } else {
                 AdapterKind::Hardware
             },
-            driver: format!("{} {}", found.driver, found.driver_info)
-                .trim()
-                .into(),
+            driver: match format!("{} {}", found.driver, found.driver_info).trim() {
+                "" => system_version(),
+                named => named.into(),
+            },
         };
         Gpu {
             info,
@@ -69,6 +70,19 @@ fn find() -> Vec<Gpu> {
         }
     };
     adapters.into_iter().map(gpu).collect()
+}
+
+/// Metal names no driver. Its driver is part of the system, whose version must then tell cached results apart.
+fn system_version() -> String {
+    #[cfg(unix)]
+    if let Ok(system) = nix::sys::utsname::uname() {
+        return format!(
+            "{} {}",
+            system.sysname().display(),
+            system.release().display()
+        );
+    }
+    String::new()
 }
 
 impl Gpu {

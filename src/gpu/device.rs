@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::panic;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use super::Failure;
@@ -13,6 +13,9 @@ use crate::plan::{Binding, BufferType, Plan};
 const MOST_SHADERS: usize = 24;
 /// How long past its deadline a submission may run before its device is given up.
 const GRACE: Duration = Duration::from_millis(500);
+
+/// naga and the drivers recurse over a shader's calls and expressions.
+const COMPILER_STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 pub struct Shader {
@@ -116,13 +119,43 @@ impl Device {
         self.shaders.iter().any(|shader| *shader.wgsl == *wgsl)
     }
 
-    pub fn shader(&mut self, plan: &Plan) -> Result<Shader, Failure> {
+    /// Has the driver do some work that cannot be stopped, such as compiling, and gives the device up if it is late.
+    pub fn in_time<T: Send + 'static>(
+        &mut self,
+        deadline: Deadline,
+        work: impl FnOnce(&wgpu::Device) -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        let device = self.device.clone();
+        let (sender, receiver) = mpsc::channel();
+        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        let worker = thread
+            .spawn(move || _ = sender.send(work(&device)))
+            .map_err(|error| Failure::Machine(format!("cannot start a thread: {error}")))?;
+        match receiver.recv_timeout(deadline.remaining() + GRACE) {
+            Ok(done) => Ok(done),
+            Err(mpsc::RecvTimeoutError::Timeout) => {
+                self.is_stuck = true;
+                Err(Failure::Timeout)
+            }
+            Err(mpsc::RecvTimeoutError::Disconnected) => {
+                panic::resume_unwind(worker.join().expect_err("only a panic sends nothing"))
+            }
+        }
+    }
+
+    pub fn shader(&mut self, plan: &Plan, deadline: Deadline) -> Result<Shader, Failure> {
         let known = self
             .shaders
             .iter()
             .position(|shader| shader.wgsl == plan.wgsl)
             .and_then(|index| self.shaders.remove(index));
-        let shader = known.unwrap_or_else(|| self.compile(plan));
+        let shader = match known {
+            Some(shader) => shader,
+            None => {
+                let plan = plan.clone();
+                self.in_time(deadline, move |device| Self::compile(device, &plan))?
+            }
+        };
         self.check()?;
         if self.shaders.len() == MOST_SHADERS {
             self.shaders.pop_front();
@@ -131,8 +164,7 @@ impl Device {
         Ok(shader)
     }
 
-    fn compile(&self, plan: &Plan) -> Shader {
-        let device = &self.device;
+    fn compile(device: &wgpu::Device, plan: &Plan) -> Shader {
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,
             visibility: wgpu::ShaderStages::COMPUTE,

@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
         frames: usize,
         deadline: Deadline,
     ) -> Result<Self, Failure> {
-        let shader = device.shader(plan)?;
+        let shader = device.shader(plan, deadline)?;
         let control = buffer(device, plan.control.len(), BufferUsages::UNIFORM);
         let [status, record, before] = [
             plan.status_words,

@@ -68,6 +68,7 @@ impl Compiler {
         } = self;
         Machine {
             code,
+            was_read: vec![false; registers.len()],
             registers,
             sites,
             rounds: mode == Mode::Binary32,
@@ -320,7 +321,7 @@ impl Compiler {
                     .entry(*slot)
                     .or_insert_with(|| allocate(registers, width));
                 let site = self.site(expr.span, FaultKind::Index);
-                self.emit(Instruction::RequireUnpoisoned { at, site });
+                self.emit(Instruction::ReadInput { at, site });
                 at
             }
             ExprKind::Block(statements, value) => {

@@ -8,7 +8,7 @@ use super::whole::{low_bits, on_wholes};
 use crate::deadline::Deadline;
 use crate::diagnostic::Span;
 use crate::ir::{CollectionId, ColumnId, Op, Stop};
-use crate::plan::{Fault, Scalar, Site};
+use crate::plan::{Fault, Scalar, Site, Spoilt};
 
 /// Fills an element of a proof's value whose evaluation stopped at a NaN. Strict code that reads one stops too, so the
 /// proof fails unless a later `where` leaves the element out.
@@ -22,8 +22,8 @@ pub fn is_poison(number: f64) -> bool {
 #[derive(Clone, Copy, Debug)]
 pub enum Budget {
     Until(Deadline),
-    /// Loop turns and calls. Unlike a time, it gives the same verdict on every machine.
-    Turns(u64),
+    /// Loop turns and calls. Unlike a time, it gives the same verdict on every machine. A time may bound it too.
+    Turns(u64, Option<Deadline>),
 }
 
 const TURNS_BETWEEN_CHECKS: u64 = 1024;
@@ -118,8 +118,15 @@ pub enum Instruction {
         at: Register,
         site: u32,
     },
-    RequireUnpoisoned {
+    /// Notes that the input which starts at this register has been read, and stops if it is poisoned.
+    ReadInput {
         at: Register,
+        site: u32,
+    },
+    /// Faults if the register is spoilt.
+    Watch {
+        at: Register,
+        spoilt: Spoilt,
         site: u32,
     },
     Jump(u32),
@@ -167,6 +174,8 @@ pub struct Machine {
     pub turns: u64,
     pub returns: Vec<usize>,
     pub has_wrapped: bool,
+    /// For each register, whether an input that starts there has been read.
+    pub was_read: Vec<bool>,
 }
 
 impl Machine {
@@ -200,6 +209,7 @@ impl Machine {
             turns,
             returns,
             has_wrapped,
+            was_read,
             ..
         } = self;
         let code = code.as_slice();
@@ -217,7 +227,9 @@ impl Machine {
             let spent = turns.is_multiple_of(TURNS_BETWEEN_CHECKS)
                 && match *budget {
                     Budget::Until(deadline) => deadline.has_passed(),
-                    Budget::Turns(most) => *turns > most,
+                    Budget::Turns(most, deadline) => {
+                        *turns > most || deadline.is_some_and(Deadline::has_passed)
+                    }
                 };
             if spent { Err(Stop::Timeout) } else { Ok(()) }
         };
@@ -320,8 +332,21 @@ impl Machine {
                 Instruction::RequireFinite { at, site } if !r[at as usize].is_finite() => {
                     return Err(Stop::NotFinite(span(site)));
                 }
-                Instruction::RequireUnpoisoned { at, site } if is_poison(r[at as usize]) => {
-                    return Err(Stop::NotFinite(span(site)));
+                Instruction::ReadInput { at, site } => {
+                    was_read[at as usize] = true;
+                    if is_poison(r[at as usize]) {
+                        return Err(Stop::NotFinite(span(site)));
+                    }
+                }
+                Instruction::Watch { at, spoilt, site } => {
+                    if spoilt.holds_of(r[at as usize]) {
+                        return Err(Stop::Fault(Fault {
+                            site: sites[site as usize],
+                            step: 0,
+                            row: 0,
+                            numbers: None,
+                        }));
+                    }
                 }
                 Instruction::JumpUnless { condition, to } if r[condition as usize] == 0.0 => {
                     next = to as usize
@@ -330,7 +355,6 @@ impl Machine {
                     next = to as usize
                 }
                 Instruction::RequireFinite { .. }
-                | Instruction::RequireUnpoisoned { .. }
                 | Instruction::JumpUnless { .. }
                 | Instruction::JumpUnlessLess { .. } => {}
                 Instruction::Jump(to) => next = to as usize,

@@ -58,6 +58,11 @@ impl Evaluator {
         self.machine.write(self.inputs[input].1, element);
     }
 
+    /// Whether any evaluation so far has taken a side that reads this input.
+    pub fn has_read(&self, input: usize) -> bool {
+        self.machine.was_read[self.inputs[input].1 as usize]
+    }
+
     /// Whether an `==` has held only modulo 2^32.
     pub fn has_wrapped(&self) -> bool {
         self.machine.has_wrapped

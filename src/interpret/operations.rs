@@ -68,6 +68,11 @@ impl Compiler {
             Op::Length | Op::Normalize => self.length(op, to, a),
             Op::Equal | Op::Congruent | Op::IsFinite => self.test_all(op, to, a, b, expr.span),
             Op::Reinterpret => self.reinterpret(result, a),
+            Op::Watch { spoilt, field } => {
+                let site = self.site(expr.span, FaultKind::State { spoilt, field });
+                (a.at..a.at + a.width())
+                    .for_each(|at| _ = self.emit(Instruction::Watch { at, spoilt, site }));
+            }
             _ => {
                 let site = fault_of(op, operands).map_or(0, |kind| self.site(expr.span, kind));
                 self.component_wise(op, result, a, b, site);

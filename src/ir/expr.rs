@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{CollectionId, ColumnId, Function, LocalId, Numbers, Slot, Type};
 use crate::diagnostic::Span;
+use crate::plan::Spoilt;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Variable {
@@ -180,6 +181,11 @@ pub enum Op {
     Congruent,
     /// Of a whole value of any type.
     IsFinite,
+    /// Faults if a float of its operand, which is this field of the state, is spoilt.
+    Watch {
+        spoilt: Spoilt,
+        field: u32,
+    },
     Random,
     /// An index and a length give the index, or a fault if it is out of range.
     Bound,

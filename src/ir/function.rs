@@ -99,12 +99,20 @@ pub struct Facts {
     /// Where each function that it reaches is named.
     pub functions: BTreeSet<Span>,
     pub calls_shader: bool,
+    pub clashes: BTreeSet<Clash>,
     /// Pairs of a call's `table` arguments that meet row by row, and so must be equally long.
     pub paired: BTreeSet<(CollectionId, CollectionId)>,
     /// It holds a mistake that has been reported, and must not be run.
     pub broken: bool,
     /// It holds a reduction or a derivative.
     pub needs_lowering: bool,
+}
+
+/// A full name that has two definitions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Clash {
+    pub name: Arc<str>,
+    pub places: [Span; 2],
 }
 
 /// About how many operations a reduction's loop adds to those of its value.
@@ -175,6 +183,7 @@ impl Facts {
         self.loads.extend(&other.loads);
         self.functions.extend(&other.functions);
         self.calls_shader |= other.calls_shader;
+        self.clashes.extend(other.clashes.iter().cloned());
         self.paired.extend(&other.paired);
         self.broken |= other.broken;
         self.needs_lowering |= other.needs_lowering;
@@ -199,6 +208,7 @@ pub fn fault_of(op: Op, operands: &[Expr]) -> Option<FaultKind> {
             _ => FaultKind::Index,
         }),
         Op::ToInteger => Some(FaultKind::NanToInteger),
+        Op::Watch { spoilt, field } => Some(FaultKind::State { spoilt, field }),
         Op::Quotient | Op::Remainder if operands[0].ty.is_integral() => {
             let may_be_zero = match &operands[1].kind {
                 ExprKind::Constant(divisors) => divisors.0.contains(&0.0),

@@ -18,6 +18,7 @@ pub mod rows;
 mod script;
 mod types;
 mod walk;
+mod watch;
 
 pub use access::Access;
 pub use build::*;

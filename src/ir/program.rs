@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{
     ByCollection, ByColumn, CollectionId, ColumnId, Expr, ExprKind, Facts, Numbers, Stmt, Type,
 };
+use crate::diagnostic::Span;
 
 /// The most rows of a collection, and the most cases of a value.
 pub const MOST_CASES: usize = 1 << 24;
@@ -76,6 +77,8 @@ pub struct Column {
     /// The singleton or collection that declares it. Empty for one that the compiler made.
     pub owner: Arc<str>,
     pub name: Arc<str>,
+    /// Where its field is declared.
+    pub span: Span,
     pub ty: Type,
     /// `None` for a singleton's field.
     pub collection: Option<CollectionId>,
@@ -94,6 +97,7 @@ impl Column {
         Self {
             owner: Arc::default(),
             name: name.into(),
+            span: Span::default(),
             ty,
             collection,
             host: false,

@@ -159,6 +159,8 @@ impl Run {
 
 #[derive(Clone, Debug, Hash)]
 pub struct Sweep {
+    /// Of its variable or variables, as written.
+    pub name: String,
     pub list: Expr,
     /// Holds one case of the list while the body runs.
     pub item: Slot,

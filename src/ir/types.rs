@@ -173,6 +173,14 @@ impl Type {
         }
     }
 
+    pub fn holds_unsigned(&self) -> bool {
+        match self.element() {
+            Self::Array(element, _) => element.holds_unsigned(),
+            Self::Record(record) => record.fields.iter().any(|field| field.ty.holds_unsigned()),
+            element => element.is_unsigned(),
+        }
+    }
+
     /// The kind of each scalar, in order.
     pub fn scalars(&self) -> Vec<Scalar> {
         match self {

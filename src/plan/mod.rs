@@ -76,11 +76,30 @@ pub enum FaultKind {
     UnsignedIndex,
     Division,
     NanToInteger,
+    /// A field of a watched program, by its column's number, has gone bad.
+    State {
+        spoilt: Spoilt,
+        field: u32,
+    },
+}
+
+/// What a watched program's state must not hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spoilt {
+    Nan,
+    NanOrInfinity,
+}
+
+impl Spoilt {
+    pub fn holds_of(self, number: f64) -> bool {
+        number.is_nan() || (self == Self::NanOrInfinity && number.is_infinite())
+    }
 }
 
 impl FaultKind {
     pub fn message(self) -> &'static str {
         match self {
+            Self::State { .. } => "the state holds a number that is not finite",
             Self::NanToInteger => "a NaN is converted to a whole number",
             Self::Index | Self::UnsignedIndex => "an index is out of range",
             Self::Division => "an integer is divided by zero",

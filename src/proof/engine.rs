@@ -114,8 +114,9 @@ impl Engine {
                 * job.extents.rows(job.program.columns[*column].collection)
         };
         // With only a few frames, reading the state at each is as quick, and the kernel's loop stays bare.
-        let records_on_device = job.steps.unwrap_or(1) / job.every > 2
+        let is_worth_recording = job.steps.unwrap_or(1) / job.every > 2
             && job.recorded.iter().map(size).sum::<usize>() <= LARGEST_FRAME;
+        let records_on_device = is_worth_recording || matches!(shader, Shader::Published);
         let recorded = if records_on_device {
             &job.recorded[..]
         } else {
@@ -136,7 +137,7 @@ impl Engine {
             return Ok((interpret::run(job, Mode::Binary32)?, wgsl));
         };
         let mut tried: Option<Arc<str>> = None;
-        for effort in [Effort::Usual, Effort::Dispatched, Effort::Unrolled] {
+        for effort in Effort::ALL {
             let compiled = compile(effort).map_err(Stop::TooLarge)?;
             if tried
                 .replace(compiled.plan.wgsl.clone())

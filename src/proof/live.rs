@@ -9,7 +9,8 @@ use super::page::Prover;
 use super::{Content, Expectation, Listing, Output, ProofResult};
 use crate::codegen::{self, Effort, Request};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{ColumnId, Job, LiveProgram, Recording, lower};
+use crate::fingerprint::Fingerprint;
+use crate::ir::{ColumnId, Job, LiveProgram, Recording, Stop, lower};
 use crate::plan::{Live, PAGE_WORDS};
 use crate::project::{CellKind, Page, ProofKind};
 
@@ -33,12 +34,13 @@ impl Prover<'_> {
         let steps = cell
             .and_then(|cell| page.cells[cell].options.steps)
             .unwrap_or(DEFAULT_STEPS);
-        let mut result = ProofResult::unproved(
-            None,
-            ProofKind::Live,
-            &format!("the checks hold up to step {steps}"),
-            span,
-        );
+        let title = match program {
+            Some(program) if program.checks.is_empty() => {
+                format!("it runs up to step {steps}, with no check")
+            }
+            _ => format!("the checks hold up to step {steps}"),
+        };
+        let mut result = ProofResult::unproved(None, ProofKind::Live, &title, span);
         let Some((cell, program)) = cell.zip(program) else {
             return (result, None, None);
         };
@@ -69,27 +71,43 @@ impl Prover<'_> {
             effort: Effort::Usual,
             avoids_indexing: false,
         };
-        let compiled =
-            codegen::compile(&request).map_err(|message| Abort::mistake(span, message))?;
-        if compiled.plan.state_words > PAGE_WORDS {
-            return Err(Abort::mistake(
-                span,
-                "a live page's state is past the limit of 128 MiB",
-            ));
-        }
+        let compile = |effort| {
+            let compiled = codegen::compile(&Request { effort, ..request })
+                .map_err(|message| Abort::mistake(span, message))?;
+            if compiled.plan.state_words > PAGE_WORDS {
+                return Err(Abort::mistake(
+                    span,
+                    "a live page's state is past the limit of 128 MiB",
+                ));
+            }
+            Ok(compiled)
+        };
+        let mut compiled = compile(Effort::Usual)?;
         let kept: Vec<ColumnId> = program
             .columns
             .indices()
             .filter(|column| !program.columns[*column].scratch)
             .collect();
         let key = Key::of(&(live, steps, self.engine.adapter().map_err(Abort::Machine)?));
-        let known = self.cache.get::<Recording>(key);
+        let known = self.cache.get::<(Recording, Fingerprint)>(key);
         result.cached = known.is_some();
-        let recording =
-            known.map_or_else(|| self.record(live, &request, steps, &kept, span), Ok)?;
+        let run = known.map_or_else(|| self.record(live, &request, steps, &kept, span), Ok)?;
         if !result.cached {
-            self.cache.put(key, &recording);
+            self.cache.put(key, &run);
         }
+        let (recording, shader) = run;
+        // The page gets the very shader that ran, which is of another form if the adapter cut the usual one's loops.
+        let mut other_efforts = Effort::ALL.into_iter().skip(1);
+        while Fingerprint::of(&compiled.plan.wgsl) != shader {
+            compiled = compile(
+                other_efforts
+                    .next()
+                    .expect("the run had one of these forms"),
+            )?;
+        }
+        result
+            .warnings
+            .extend(variables_warning(&compiled.plan.wgsl, span));
         let counted = |column: ColumnId| {
             recording.kept[kept.binary_search(&column).expect("a counter is kept")][0] as u64
         };
@@ -131,7 +149,12 @@ impl Prover<'_> {
             .plan
             .sites
             .iter()
-            .map(|site| format!("{}: {}", sources.locate(site.span), site.kind.message()))
+            .map(|site| {
+                let spoilt = program.spoilt_field(site.kind);
+                spoilt.unwrap_or_else(|| {
+                    format!("{}: {}", sources.locate(site.span), site.kind.message())
+                })
+            })
             .collect();
         let live = codegen::live(live, &request, compiled, &recording, steps);
         let options = page.cells[cell].options;
@@ -144,7 +167,7 @@ impl Prover<'_> {
         })
     }
 
-    /// Runs the program, and keeps only as many frames as its longest series shows.
+    /// Runs the program, and keeps only as many frames as its longest series shows. Gives the shader's hash too.
     fn record(
         &self,
         live: &LiveProgram,
@@ -152,7 +175,7 @@ impl Prover<'_> {
         steps: usize,
         kept: &[ColumnId],
         span: Span,
-    ) -> Result<Recording, Abort> {
+    ) -> Result<(Recording, Fingerprint), Abort> {
         let Request {
             program, extents, ..
         } = *request;
@@ -170,10 +193,13 @@ impl Prover<'_> {
             kept: kept.to_vec(),
             deadline: setting.deadline,
         };
-        let (mut recording, _) = self
-            .engine
-            .run(job, Shader::Published)
-            .map_err(|stop| setting.stopped_run(stop, span))?;
+        let stopped = |stop: Stop| match &stop {
+            Stop::Fault(fault) if let Some(message) = program.describe_spoilt(fault) => {
+                Abort::Failed(Diagnostic::error(fault.site.span, message))
+            }
+            _ => setting.stopped_run(stop, span),
+        };
+        let (mut recording, wgsl) = self.engine.run(job, Shader::Published).map_err(stopped)?;
         let shown = live
             .widgets
             .iter()
@@ -183,6 +209,15 @@ impl Prover<'_> {
         for values in &mut recording.recorded {
             values.drain(..values.len() / (steps + 1) * (steps + 1 - shown));
         }
-        Ok(recording)
+        Ok((recording, Fingerprint::of(&wgsl)))
     }
+}
+
+fn variables_warning(wgsl: &str, span: Span) -> Option<Diagnostic> {
+    let bytes = codegen::variable_bytes(wgsl);
+    let limit = codegen::PORTABLE_VARIABLE_BYTES;
+    let message = format!(
+        "a function of this page's shader has {bytes} bytes of variables, and a browser may refuse more than {limit}"
+    );
+    (bytes > limit).then(|| Diagnostic::warning(span, message).hint("keep long lists in a `table`"))
 }

@@ -75,7 +75,8 @@ pub fn prove(
         if has_cells {
             scope.spawn(|| engine.adapter());
         }
-        let workspace = Workspace::load(project, &mut outcome.diagnostics);
+        let mut workspace = Workspace::load(project, &mut outcome.diagnostics);
+        workspace.timeout = Some(options.timeout);
         outcome.laws = workspace.check_laws(&selection, &outlines, &mut outcome.diagnostics);
         let prover = Prover {
             compilation: &workspace,

@@ -33,6 +33,11 @@ pub struct ProvedPage {
 }
 
 impl ProvedPage {
+    fn add(&mut self, mut result: ProofResult, abort: Option<Abort>) {
+        self.diagnostics.append(&mut result.warnings);
+        self.results.proofs.push(result);
+        self.note(abort);
+    }
     fn note(&mut self, abort: Option<Abort>) {
         match abort {
             Some(Abort::Mistake(error) | Abort::Failed(error)) => self.diagnostics.push(error),
@@ -58,6 +63,7 @@ impl ProofResult {
             cached: false,
             outputs: Vec::new(),
             failures: Vec::new(),
+            warnings: Vec::new(),
             listings: Vec::new(),
         }
     }
@@ -138,8 +144,7 @@ impl Prover<'_> {
         };
         let results: Vec<_> = to_run.into_par_iter().map(prove).collect();
         for (result, abort) in results {
-            proved.results.proofs.push(result);
-            proved.note(abort);
+            proved.add(result, abort);
         }
     }
 
@@ -148,8 +153,7 @@ impl Prover<'_> {
         let (result, live, abort) = self.live(lazy.page, program);
         self.progress.advance(&lazy.page.path, Some(&result));
         proved.results.live = live;
-        proved.results.proofs.push(result);
-        proved.note(abort);
+        proved.add(result, abort);
     }
 
     /// Runs the cells outside any proof.
@@ -162,6 +166,7 @@ impl Prover<'_> {
         let abort = self.script(lazy.page, outline, script, &mut notes);
         proved.note(abort);
         proved.diagnostics.extend(notes.failures);
+        proved.diagnostics.extend(notes.warnings);
         proved.results.notes = notes.outputs;
     }
 
@@ -224,6 +229,12 @@ impl Prover<'_> {
                 hints: failure.details,
                 ..Diagnostic::error(span, failure.message)
             }));
+        }
+        for (output, warning) in verdict.warnings {
+            result.warnings.push(Diagnostic {
+                hints: warning.details,
+                ..Diagnostic::warning(outline.places[output], warning.message)
+            });
         }
         result.listings = verdict.listings;
         result.conclude(abort)

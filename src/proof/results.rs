@@ -61,6 +61,8 @@ pub struct ProofResult {
     /// Why it failed: one for each failed expectation or check, a kernel's fault, or a time-out.
     /// The hints are the lines of detail (the worst case, both sides, the law's arguments).
     pub failures: Vec<Diagnostic>,
+    /// Those that only running it shows. They move to the outcome's diagnostics.
+    pub warnings: Vec<Diagnostic>,
     /// What ran on the adapter. A page shows each distinct one once.
     pub listings: Vec<Listing>,
 }

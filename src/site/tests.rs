@@ -58,6 +58,7 @@ fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f
         used: Some(used),
     };
     ProofResult {
+        warnings: Vec::new(),
         section: Some(section),
         kind: heading.kind,
         title: heading.title.clone(),

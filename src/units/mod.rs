@@ -1,5 +1,6 @@
 //! Dimensions, the names of units, and how a unit is shown.
 
+mod advice;
 mod table;
 
 use std::hash::{Hash, Hasher};
@@ -7,16 +8,13 @@ use std::sync::Arc;
 
 use num_traits::{CheckedAdd, CheckedMul, Signed, Zero};
 
-use crate::diagnostic::nearest;
-use table::{BASES, PREFIXES, UNITS, WORDS};
+pub use advice::{NO_OFFSET_UNITS, advice};
+use table::{BASES, PREFIXES, UNITS};
 
 pub type Exponent = num_rational::Ratio<i16>;
 
 /// Keeps every exponent, and its negation, well inside `i16`.
 pub const LARGEST_EXPONENT: i16 = 1000;
-
-pub const NO_OFFSET_UNITS: &str =
-    "there are no offset units: write temperatures in `K`, where 0 °C is `273.15 K`";
 
 /// Powers of the seven base units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +33,7 @@ impl Hash for Dimension {
 impl Dimension {
     pub const LENGTH: Self = Self::whole([0, 1, 0, 0, 0, 0, 0]);
     pub const TIME: Self = Self::whole([0, 0, 1, 0, 0, 0, 0]);
+    const RATE: Self = Self::whole([0, 0, -1, 0, 0, 0, 0]);
     pub const ACCELERATION: Self = Self::whole([0, 1, -2, 0, 0, 0, 0]);
 
     const fn whole(powers: [i16; 7]) -> Self {
@@ -144,6 +143,29 @@ impl Size {
 pub struct Unit {
     pub dimension: Dimension,
     spelling: Option<Arc<(String, f64)>>,
+    /// Of a rate, what its author counts in it.
+    pub counts: Option<Counted>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counted {
+    Radians,
+    Cycles,
+}
+
+impl Counted {
+    fn of(dimension: Dimension, text: &str) -> Option<Self> {
+        if dimension != Dimension::RATE {
+            None
+        } else if text.contains("Hz") {
+            Some(Self::Cycles)
+        } else {
+            let is_angular = ["rad", "deg", "rpm"]
+                .iter()
+                .any(|angle| text.contains(angle));
+            is_angular.then_some(Self::Radians)
+        }
+    }
 }
 
 impl Hash for Unit {
@@ -161,6 +183,7 @@ impl From<Dimension> for Unit {
         Self {
             dimension,
             spelling: None,
+            counts: None,
         }
     }
 }
@@ -169,6 +192,7 @@ impl Unit {
     pub fn spelled(dimension: Dimension, text: &str, size: Size) -> Self {
         Self {
             dimension,
+            counts: Counted::of(dimension, text),
             spelling: (text != "1").then(|| Arc::new((text.to_owned(), size.of(1.0)))),
         }
     }
@@ -221,34 +245,6 @@ pub fn lookup(name: &str) -> Option<(Dimension, Size)> {
             decades: f64::from(unit.size.1 + prefix),
         },
     ))
-}
-
-/// Advice for a name that [`lookup`] does not know.
-pub fn advice(name: &str) -> Option<String> {
-    if matches!(name, "degC" | "degF" | "celsius" | "fahrenheit") {
-        return Some(NO_OFFSET_UNITS.into());
-    }
-    let mut unprefixed = UNITS.iter().filter(|unit| !unit.takes_prefixes);
-    let is_prefix = |text: &str| PREFIXES.iter().any(|(prefix, _)| *prefix == text);
-    if let Some(unit) = unprefixed.find(|unit| name.strip_suffix(unit.name).is_some_and(is_prefix))
-    {
-        return Some(format!("`{}` takes no prefix", unit.name));
-    }
-    let word = name.to_lowercase();
-    let by_word = WORDS
-        .iter()
-        .find(|(known, _)| *known == word || Some(*known) == word.strip_suffix('s'));
-    let common = || {
-        UNITS
-            .iter()
-            .map(|unit| unit.name)
-            .chain(["kg", "km", "cm", "mm", "ms", "kHz", "kPa", "kJ", "kW"])
-    };
-    let symbol = by_word
-        .map(|(_, symbol)| *symbol)
-        .or_else(|| common().find(|known| known.eq_ignore_ascii_case(name)))
-        .or_else(|| nearest(name, common()))?;
-    Some(format!("did you mean `{symbol}`?"))
 }
 
 /// The fraction with a small denominator that `number` is, to within rounding.

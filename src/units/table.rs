@@ -94,11 +94,3 @@ pub const PREFIXES: &[(&str, i32)] = &[
     ("h", 2), ("da", 1), ("d", -1), ("c", -2), ("m", -3), ("u", -6), ("\u{b5}", -6), ("\u{3bc}", -6), ("n", -9),
     ("p", -12), ("f", -15), ("a", -18), ("z", -21), ("y", -24), ("r", -27), ("q", -30),
 ];
-
-/// Words that people write for a unit, with its symbol.
-#[rustfmt::skip]
-pub const WORDS: &[(&str, &str)] = &[
-    ("metre", "m"), ("meter", "m"), ("second", "s"), ("sec", "s"), ("minute", "min"), ("hour", "h"), ("hr", "h"),
-    ("gram", "g"), ("kilogram", "kg"), ("newton", "N"), ("joule", "J"), ("watt", "W"), ("kelvin", "K"), ("litre", "L"),
-    ("liter", "L"), ("l", "L"), ("degree", "deg"), ("radian", "rad"), ("hertz", "Hz"), ("pascal", "Pa"), ("volt", "V"),
-];

@@ -6,7 +6,6 @@ use index_vec::IndexVec;
 
 use super::cache::Cache;
 use super::{Definition, Selection, Workspace, gather};
-use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, FileId, Severity, Span};
 use crate::project::{Language, Law, LawId, Project, par_map};
 use crate::syntax::ast::Module;
@@ -90,7 +89,7 @@ impl Workspace<'_> {
     }
 
     fn check_trait(&self, module: &Module, law: &Law, facts: &mut LawFacts) -> Vec<Diagnostic> {
-        let mut checker = Checker::new(vec![&self.library]);
+        let mut checker = self.checker(vec![&self.library]);
         checker.module(module, 0);
         let own = checker
             .references

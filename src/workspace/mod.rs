@@ -11,6 +11,7 @@ mod selection;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use index_vec::IndexVec;
 
@@ -21,7 +22,8 @@ pub use page::LazyPage;
 pub use reference::{Call, Definition, DefinitionKind, Examples, ProofPlace, reference};
 pub use selection::{Selection, Shard, matches};
 
-use crate::check::{Library, ShaderNames};
+use crate::check::{Checker, Library, ShaderNames};
+use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, FileId};
 use crate::fingerprint::Fingerprint;
 use crate::project::{LawId, Project, par_map};
@@ -34,6 +36,8 @@ pub struct Workspace<'p> {
     pub library: Library,
     /// Of the names in the library.
     names: Fingerprint,
+    /// How long the constants of one law or page may take to evaluate.
+    pub timeout: Option<Duration>,
     /// Of all that decides which file an import means.
     shader_names: Fingerprint,
     law_of_file: Arc<HashMap<FileId, LawId>>,
@@ -57,6 +61,7 @@ impl<'p> Workspace<'p> {
         Self {
             project,
             names: library.names(),
+            timeout: None,
             library,
             laws,
             shader_names,
@@ -74,10 +79,17 @@ impl<'p> Workspace<'p> {
             project: self.project,
             library,
             names: self.names,
+            timeout: self.timeout,
             laws,
             shader_names: self.shader_names,
             law_of_file: self.law_of_file.clone(),
         }
+    }
+
+    fn checker<'a>(&self, layers: Vec<&'a Library>) -> Checker<'a> {
+        let mut checker = Checker::new(layers);
+        checker.deadline = self.timeout.map(Deadline::after);
+        checker
     }
 
     fn text_fingerprint(&self, file: FileId) -> Fingerprint {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::Workspace;
-use crate::check::{Checked, CheckedPage, Checker, Library, ProofCell, ProofCode, Reported};
+use crate::check::{Checked, CheckedPage, Library, ProofCell, ProofCode, Reported};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::ir::LiveProgram;
 use crate::project::{Cell, CellKind, Page, PageKind};
@@ -51,11 +51,16 @@ impl<'p> Workspace<'p> {
     pub fn compile_page(&self, page: &Page) -> CompiledPage {
         let mut diagnostics = Vec::new();
         let mut own_names = Library::default();
-        let programs = declare_programs(page, &mut own_names, &mut diagnostics);
+        let programs = parse_programs(page, &mut diagnostics);
+        for program in &programs {
+            own_names.add(program, &mut diagnostics);
+        }
         let mut live_names = Library::default();
+        let mut live_mistakes = Vec::new();
         for live_page in self.live_pages_of(page) {
-            // A live page reports its own mistakes.
-            declare_programs(live_page, &mut live_names, &mut Vec::new());
+            for program in parse_programs(live_page, &mut live_mistakes) {
+                live_names.add_independent(&program);
+            }
         }
         let cells: Vec<ProofCell> = page
             .cells
@@ -63,7 +68,7 @@ impl<'p> Workspace<'p> {
             .filter_map(|cell| proof_cell(cell, &mut diagnostics))
             .collect();
 
-        let mut checker = Checker::new(vec![&own_names, &live_names, &self.library]);
+        let mut checker = self.checker(vec![&own_names, &live_names, &self.library]);
         checker.defines = self.project.config.defines.with(&page.defines);
         let mut programs = programs.iter();
         let live = (page.kind == PageKind::Live).then(|| {
@@ -80,6 +85,15 @@ impl<'p> Workspace<'p> {
         let scripts = checker.proofs(&cells, &headings, law);
 
         diagnostics.extend(checker.diagnostics);
+        // A live page reports its own mistakes, but a filter may have left it out.
+        if scripts
+            .proofs
+            .iter()
+            .chain([&scripts.notes])
+            .any(Result::is_err)
+        {
+            diagnostics.extend(live_mistakes);
+        }
         CompiledPage {
             scripts,
             live,
@@ -106,22 +120,14 @@ impl<'p> Workspace<'p> {
     }
 }
 
-/// Parses a page's `program` cells, and adds them to `library`.
-fn declare_programs(
-    page: &Page,
-    library: &mut Library,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Module> {
-    let modules: Vec<Module> = page
+fn parse_programs(page: &Page, diagnostics: &mut Vec<Diagnostic>) -> Vec<Module> {
+    let cells = page
         .cells
         .iter()
-        .filter(|cell| cell.kind == CellKind::Program)
+        .filter(|cell| cell.kind == CellKind::Program);
+    cells
         .map(|cell| parse_module(&cell.code, cell.span, diagnostics))
-        .collect();
-    for module in &modules {
-        library.add(module, diagnostics);
-    }
-    modules
+        .collect()
 }
 
 fn proof_cell<'c>(cell: &'c Cell, diagnostics: &mut Vec<Diagnostic>) -> Option<ProofCell<'c>> {

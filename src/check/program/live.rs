@@ -7,11 +7,10 @@ use crate::check::frame::{Context, Frame};
 use crate::check::{Checked, Checker, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Column, ColumnId, Expr, LiveCheck, LiveField, LiveProgram, LiveWidget, Op, Shape, Step, Stmt,
-    Type,
+    Column, ColumnId, Expr, LiveField, LiveProgram, LiveWidget, Op, Shape, Step, Stmt, Type,
 };
-use crate::plan::WidgetKind;
-use crate::syntax::ast::{ItemKind, Module, StateShape};
+use crate::plan::{Spoilt, WidgetKind};
+use crate::syntax::ast::{ItemKind, Module};
 use crate::units::Dimension;
 
 impl Checker<'_> {
@@ -26,7 +25,12 @@ impl Checker<'_> {
                     .iter()
                     .all(|found| !found.is_error()) =>
             {
-                self.live_version(&*declared?)
+                let declared = declared?;
+                self.warn_of_idle_checks(&declared, namespace.span);
+                let clashes = &declared.program.facts.clashes;
+                self.refuse_clashes(clashes.iter().cloned(), namespace.span);
+                let live = self.live_version(&declared)?;
+                clashes.is_empty().then_some(live).ok_or(Reported)
             }
             None if self.diagnostics.len() == reported && !module.incomplete => {
                 let error = Diagnostic::error(
@@ -64,6 +68,7 @@ impl Checker<'_> {
         let mut statements = vec![self.incremented(step)];
         let checks = self.checks(step, &mut statements);
         let mut program = std::mem::take(&mut self.program.program);
+        program.watch(Spoilt::Nan);
         program.main.push(Step::Rows(None, statements));
         let is_time = |ty: &Type| ty.agrees(&Type::float(Dimension::TIME));
         let is_dt = |column: &Column| {
@@ -79,64 +84,15 @@ impl Checker<'_> {
         })
     }
 
-    fn counter(&mut self, name: &str) -> ColumnId {
+    pub(super) fn counter(&mut self, name: &str) -> ColumnId {
         self.program
             .program
             .add_column(Column::new(name, Type::Integer, None))
     }
 
-    fn incremented(&self, counter: ColumnId) -> Stmt {
+    pub(super) fn incremented(&self, counter: ColumnId) -> Stmt {
         let state = self.program.program.state(counter);
         Stmt::Assign(state.clone(), state.with(Op::Add, Expr::integer(1)))
-    }
-
-    /// Adds statements that count each check's failures and keep the step of the first.
-    fn checks(&mut self, step: ColumnId, statements: &mut Vec<Stmt>) -> Vec<LiveCheck> {
-        let Some(owner) = self
-            .program
-            .owners
-            .iter()
-            .find(|owner| &**owner.name() == "checks")
-            .cloned()
-        else {
-            return Vec::new();
-        };
-        let ItemKind::State(crate::syntax::ast::State {
-            shape: StateShape::Singleton(fields),
-            ..
-        }) = &owner.declaration.item.kind
-        else {
-            return Vec::new();
-        };
-        let mut checks = Vec::new();
-        for (field, column) in fields.iter().zip(owner.columns()) {
-            if !matches!(self.program.program.columns[column].ty, Type::Bool) {
-                continue;
-            }
-            let name = &field.name.text;
-            let failed_at = self.counter(&format!("{name}_failed_at"));
-            let failures = self.counter(&format!("{name}_failures"));
-            let state = |column| self.program.program.state(column);
-            let first = state(failed_at)
-                .compared(Op::Equal, Expr::integer(0))
-                .choose(state(step), state(failed_at));
-            let on_failure = vec![
-                Stmt::Assign(state(failed_at), first),
-                self.incremented(failures),
-            ];
-            statements.push(Stmt::If(
-                state(column).unary(Op::Not),
-                on_failure,
-                Vec::new(),
-            ));
-            checks.push(LiveCheck {
-                name: name.clone(),
-                span: field.name.span,
-                failed_at,
-                failures,
-            });
-        }
-        checks
     }
 
     fn pictures(&self) -> Vec<LiveWidget> {

@@ -1,5 +1,6 @@
 //! Programs: a namespace's state, and its procedures as steps.
 
+mod checks;
 mod live;
 mod procedures;
 mod state;
@@ -144,6 +145,7 @@ impl Checker<'_> {
         self.program = Builder::default();
         self.program.program.name = main.home.namespace.clone();
         let members = self.members(&main.home);
+        self.note_use(main);
         for member in &members {
             if let ItemKind::State(state) = &member.item.kind
                 && self
@@ -158,6 +160,7 @@ impl Checker<'_> {
             .procedure_named(&main.home.namespace, "start")
             .filter(|start| start.home.layer == main.home.layer)
         {
+            self.note_use(&start);
             self.program.program.start = self.entry_steps(&start);
         }
         self.program.program.main = self.entry_steps(main);

@@ -49,9 +49,14 @@ impl Checker<'_> {
         });
         let first_column = program.columns.next_idx();
         for (index, field) in record.fields.iter().enumerate() {
+            let span = match &state.shape {
+                StateShape::Singleton(fields) => fields[index].name.span,
+                StateShape::Collection { .. } => name.span,
+            };
             let part = |whole: &[f64]| whole[ty.offset(index)..][..field.ty.width()].to_vec();
             program.add_column(Column {
                 owner: name.text.clone(),
+                span,
                 host: field.host || state.host,
                 default: Numbers(part(&record.default.0).into()),
                 listed: Numbers(rows.iter().map(Expr::numbers).flat_map(part).collect()),

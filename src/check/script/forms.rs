@@ -113,6 +113,13 @@ impl Checker<'_> {
         body: &ast::Expr,
         span: Span,
     ) -> Checked<Expr> {
+        let name = match pattern {
+            Pattern::Name(name) => name.text.to_string(),
+            Pattern::Tuple(names) => {
+                let names: Vec<&str> = names.iter().map(|name| &*name.text).collect();
+                format!("({})", names.join(", "))
+            }
+        };
         let list = self.unguarded(|checker| checker.expr(list))?;
         self.require_cases(&list, "what a sweep runs over")?;
         let item = self.new_slot(SlotInfo {
@@ -135,6 +142,7 @@ impl Checker<'_> {
         self.script
             .instructions
             .push(Instruction::Sweep(Box::new(Sweep {
+                name,
                 list,
                 item,
                 body,

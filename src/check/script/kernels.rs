@@ -89,6 +89,13 @@ impl Checker<'_> {
             .iter()
             .filter(|guard| info.axes.covers(self.axes(guard)));
         call.guard = guards.cloned().reduce(Expr::and);
+        let is_root =
+            call.executor == Executor::Adapter && (reaches_law || self.script.law.is_none());
+        if is_root {
+            self.script
+                .roots
+                .insert(self.script.slots.next_idx(), super::Root::CALL);
+        }
         let ty = call.result.clone();
         self.bind(Source::Call(Box::new(call)), ty, info, span)
     }

@@ -5,13 +5,16 @@
 
 mod forms;
 mod kernels;
+mod roots;
 mod runs;
 mod shows;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use index_vec::IndexVec;
+
+pub use roots::Root;
 
 use super::frame::{Binding, Context, Fixed, Frame};
 use super::library::{Declaration, Home};
@@ -40,9 +43,15 @@ pub enum ProofCode {
     Quote(Option<ast::Expr>),
 }
 
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Script {
     pub instructions: Vec<Instruction>,
+    pub heading: Span,
+    /// It stands on a law's page.
+    pub is_of_law: bool,
+    pub roots: BTreeMap<Slot, Root>,
+    /// The slots that are filled on a side of `?:`, `&&` or `||`.
+    pub conditional: BTreeSet<Slot>,
 }
 
 pub struct CheckedPage {
@@ -64,6 +73,8 @@ pub struct Builder {
     /// How many of them come from cells outside the proof. `None` while those cells are being checked.
     shared: Option<usize>,
     slots: IndexVec<Slot, SlotInfo>,
+    roots: BTreeMap<Slot, Root>,
+    conditional: BTreeSet<Slot>,
     law: Option<FileId>,
     /// The cell being checked and where it starts, to name printed expressions.
     cell: (Arc<str>, u32),
@@ -90,6 +101,7 @@ impl Checker<'_> {
         headings: &[Span],
         law: Option<(Arc<str>, FileId)>,
     ) -> CheckedPage {
+        self.warn_of_clashes_between_live_pages();
         let (namespace, law) = law.unzip();
         let home = Home {
             layer: 0,
@@ -131,7 +143,7 @@ impl Checker<'_> {
             .zip(headings)
             .map(|(proof, heading)| self.finish_proof(proof.unwrap_or_default(), *heading));
         let proofs = proofs.collect();
-        let notes = needed(shared.1.instructions, |_, instruction| {
+        let notes = shared.1.finish(Span::default()).only(|_, instruction| {
             Some(true).filter(|_| matches!(instruction, Instruction::Output(_)))
         });
         CheckedPage {
@@ -171,14 +183,13 @@ impl Checker<'_> {
         let own_from = script
             .shared
             .expect("a proof with an expectation has cells");
-        Ok(needed(
-            script.instructions,
-            |position, instruction| match instruction {
+        Ok(script
+            .finish(heading)
+            .only(|position, instruction| match instruction {
                 _ if position >= own_from => Some(true),
                 Instruction::Output(_) => Some(false),
                 _ => None,
-            },
-        ))
+            }))
     }
 
     fn cell(&mut self, cell: &ProofCell) {
@@ -189,7 +200,11 @@ impl Checker<'_> {
                 .ok_or(Reported)
                 .and_then(|quoted| self.expr(quoted))
             {
-                Ok(value) => self.output(cell.span, Shows::Quote(value)),
+                Ok(value) => {
+                    self.output(cell.span, Shows::Quote(value));
+                    let clashes = std::mem::take(&mut self.frame.known.clashes);
+                    self.refuse_clashes(clashes, cell.span);
+                }
                 Err(Reported) => self.frame.known.broken = true,
             },
             ProofCode::Statements(statements) => {
@@ -218,6 +233,8 @@ impl Checker<'_> {
     fn proof_block(&mut self, statements: &[ast::Stmt]) {
         for statement in statements {
             self.frame.known.broken |= self.proof_statement(statement).is_err();
+            let clashes = std::mem::take(&mut self.frame.known.clashes);
+            self.refuse_clashes(clashes, statement.span);
         }
     }
 
@@ -281,6 +298,9 @@ impl Checker<'_> {
                         item.name.span,
                         format!("`{}` is declared twice in this cell", item.name.text),
                     );
+                }
+                if matches!(item.kind, ast::ItemKind::Function(_)) {
+                    self.warn_if_law_is_hidden(&item.name);
                 }
                 self.item(&declaration);
                 Ok(())
@@ -360,7 +380,11 @@ impl Checker<'_> {
     }
 
     fn new_slot(&mut self, info: SlotInfo) -> Slot {
-        self.script.slots.push(info)
+        let slot = self.script.slots.push(info);
+        if self.frame.is_conditional {
+            self.script.conditional.insert(slot);
+        }
+        slot
     }
 
     fn bind(&mut self, source: Source, ty: Type, info: SlotInfo, span: Span) -> Expr {
@@ -397,26 +421,47 @@ impl Checker<'_> {
     }
 }
 
-/// Keeps the instructions that `decided` wants, and those that it leaves open if something kept reads them.
-fn needed(
-    instructions: Vec<Instruction>,
-    decided: impl Fn(usize, &Instruction) -> Option<bool>,
-) -> Script {
-    let mut read = BTreeSet::new();
-    let mut kept = Vec::new();
-    for (position, instruction) in instructions.into_iter().enumerate().rev() {
-        if decided(position, &instruction)
-            .unwrap_or_else(|| read.range(instruction.outputs()).next().is_some())
-        {
-            instruction.add_inputs(&mut read);
-            kept.push(instruction);
+impl Builder {
+    fn finish(self, heading: Span) -> Script {
+        let Self {
+            instructions,
+            roots,
+            conditional,
+            law,
+            ..
+        } = self;
+        Script {
+            instructions,
+            heading,
+            is_of_law: law.is_some(),
+            roots,
+            conditional,
         }
     }
-    kept.reverse();
-    Script { instructions: kept }
 }
 
 impl Script {
+    /// Keeps the instructions that `decided` wants, and those that it leaves open if something kept reads them.
+    fn only(mut self, decided: impl Fn(usize, &Instruction) -> Option<bool>) -> Self {
+        let mut read = BTreeSet::new();
+        let mut kept = Vec::new();
+        for (position, instruction) in self.instructions.into_iter().enumerate().rev() {
+            let is_read = || read.range(instruction.outputs()).next().is_some();
+            if decided(position, &instruction).unwrap_or_else(is_read) {
+                instruction.add_inputs(&mut read);
+                kept.push(instruction);
+            }
+        }
+        kept.reverse();
+        self.instructions = kept;
+        // What is said of the others' slots would needlessly be part of the cache key.
+        let filled: Vec<_> = self.all_instructions().map(Instruction::outputs).collect();
+        let is_filled = |slot: &Slot| filled.iter().any(|slots| slots.contains(slot));
+        self.roots.retain(|slot, _| is_filled(slot));
+        self.conditional.retain(is_filled);
+        self
+    }
+
     /// Every instruction, those inside sweeps too.
     pub fn all_instructions(&self) -> impl Iterator<Item = &Instruction> {
         let mut pending: Vec<&Instruction> = self.instructions.iter().rev().collect();
@@ -455,14 +500,11 @@ impl Script {
 
     /// Only what its expectations need.
     pub fn claims(&self) -> Self {
-        needed(
-            self.instructions.clone(),
-            |_, instruction| match instruction {
-                Instruction::Output(statement) => {
-                    Some(matches!(statement.shows, Shows::Expectation(_)))
-                }
-                _ => None,
-            },
-        )
+        self.clone().only(|_, instruction| match instruction {
+            Instruction::Output(statement) => {
+                Some(matches!(statement.shows, Shows::Expectation(_)))
+            }
+            _ => None,
+        })
     }
 }

@@ -83,6 +83,13 @@ impl Checker<'_> {
                 from_law,
             });
         }
+        self.frame
+            .known
+            .clashes
+            .extend(declared.program.facts.clashes.iter().cloned());
+        if run.executor == Executor::Adapter {
+            self.note_roots(&run, &declared);
+        }
         let result = recording(&run, &declared.owners);
         self.script
             .instructions

@@ -5,6 +5,7 @@ use crate::check::coerce::Operand;
 use crate::check::library::Class;
 use crate::check::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::fingerprint::Fingerprint;
 use crate::ir::{Axes, Claim, Expr, MarkKind, Op, Plot, PlotMark, Relation, Shows, Type};
 use crate::syntax::ast::{self, Argument, Expect, ExprKind, Operator, Tolerance};
 
@@ -72,7 +73,10 @@ impl Checker<'_> {
         {
             let left = self.operand(left);
             let right = self.operand(right);
-            let [left, right] = self.both_sides(*operator, left?, right?)?;
+            let sides = [left?, right?];
+            self.warn_if_same(&sides[0], &sides[1]);
+            let [left, right] = sides;
+            let [left, right] = self.both_sides(*operator, left, right)?;
             let relation = match operator {
                 Operator::Equal => Relation::Equal,
                 Operator::NotEqual => Relation::NotEqual,
@@ -88,6 +92,29 @@ impl Checker<'_> {
             Relation::Holds,
             Expr::bool(true),
         ))
+    }
+
+    /// The two sides of a comparison in a proof.
+    pub(in crate::check) fn warn_if_same(&mut self, left: &Operand, right: &Operand) {
+        let (Some(left_syntax), Some(right_syntax)) = (left.syntax, right.syntax) else {
+            return;
+        };
+        let [left_text, right_text] =
+            [left_syntax, right_syntax].map(|side| self.spelling(side).replace(' ', ""));
+        let is_enclosed = |outer: &str, inner: &str| outer == format!("({inner})");
+        let is_same_text = left_text == right_text
+            || is_enclosed(&left_text, &right_text)
+            || is_enclosed(&right_text, &left_text);
+        let is_same_value = !left.value.inputs().is_empty()
+            && Fingerprint::of(&left.value) == Fingerprint::of(&right.value);
+        if is_same_text || is_same_value {
+            let span = left_syntax.span.to(right_syntax.span);
+            let warning = Diagnostic::warning(
+                span,
+                "both sides of this comparison are the same, so it checks nothing",
+            );
+            self.report(warning.hint("compare the law with something that is known without it"));
+        }
     }
 
     fn tolerate(&mut self, claim: &mut Claim, tolerance: &Tolerance) -> Checked<()> {
@@ -134,7 +161,7 @@ impl Checker<'_> {
             return Err(Reported);
         };
         let name = path.text();
-        let shows = match Builtin::named(&name) {
+        let shows = match self.builtin_at(path).map(|(_, builtin)| builtin) {
             Some(Builtin::Form(Form::Print)) => self.print(arguments)?,
             Some(Builtin::Form(Form::Plot)) => Shows::Plot(Box::new(self.plot(arguments, span)?)),
             None if name == "assert"
@@ -241,7 +268,7 @@ impl Checker<'_> {
             return self.fail(not_a_mark);
         };
         let name = path.text();
-        let Some(Builtin::Form(Form::Mark(kind))) = Builtin::named(&name) else {
+        let Some((_, Builtin::Form(Form::Mark(kind)))) = self.builtin_at(path) else {
             let marks = Builtin::all()
                 .filter(|(_, builtin)| matches!(builtin, Builtin::Form(Form::Mark(_))));
             return self.fail(not_a_mark.suggest(&name, marks.map(|(name, _)| name)));

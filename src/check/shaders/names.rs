@@ -5,12 +5,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::check::frame::Context;
 use crate::check::library::{self, Class};
 use crate::check::{Checked, Checker, listed};
-use crate::diagnostic::{Diagnostic, FileId, Severity, Span, nearest};
+use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
 use crate::shader::{self, Declaration, Defines, Kind, Role, Shaders};
-use crate::syntax::ast::{Name, Path, join};
+use crate::syntax::ast::{Name, join};
 
 /// A project's shaders by their namespaces. What each declares depends on the defines, and is read when needed.
 #[derive(Clone, Debug, Default)]
@@ -221,38 +220,6 @@ impl<'a> Checker<'a> {
         self.fail(error.hint(format!("their full names are {choices}")))
     }
 
-    /// A proof must not get a Trait function where its reader may think of a shader's.
-    pub(in crate::check) fn require_no_shader_of_its_name(
-        &mut self,
-        own: &library::Declaration,
-        path: &Path,
-    ) -> Checked<()> {
-        let is_for_proof =
-            (self.outer.iter().chain([&self.frame])).any(|frame| frame.context == Context::Proof);
-        match self.shader_clash(own).filter(|_| is_for_proof) {
-            Some(clash) => self.fail(Diagnostic {
-                severity: Severity::Error,
-                ..clash.related(path.span, "a proof reaches it here")
-            }),
-            None => Ok(()),
-        }
-    }
-
-    /// The warning of a Trait declaration that has the full name of a shader's function.
-    pub(in crate::check) fn shader_clash(&self, own: &library::Declaration) -> Option<Diagnostic> {
-        let other = self.shader_of_same_name(own)?;
-        let message = format!(
-            "`{}` is declared twice: here, and in a shader",
-            own.full_name()
-        );
-        let warning = Diagnostic::warning(own.item.name.span, message);
-        Some(
-            warning
-                .related(other, "the shader's")
-                .hint("rename one of them"),
-        )
-    }
-
     /// Warns that a built-in is used although an unmounted shader has a constant of its name.
     pub(in crate::check) fn warn_of_passed_over(&mut self, constant: Option<Found>, name: &Name) {
         let Some(constant) = constant.filter(|_| self.frame.home.in_proof.is_some()) else {
@@ -275,7 +242,8 @@ impl<'a> Checker<'a> {
         );
     }
 
-    fn shader_of_same_name(&self, own: &library::Declaration) -> Option<Span> {
+    /// Where a shader's function has the full name of this Trait declaration.
+    pub(in crate::check) fn shader_of_same_name(&self, own: &library::Declaration) -> Option<Span> {
         let names = self.shader_names();
         let namespace = &own.home.namespace;
         let mounted = names

@@ -36,6 +36,11 @@ pub enum Effort {
     Unrolled,
 }
 
+impl Effort {
+    pub const ALL: [Self; 3] = [Self::Usual, Self::Dispatched, Self::Unrolled];
+}
+
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub program: &'a Lowered,
     pub extents: &'a Extents,

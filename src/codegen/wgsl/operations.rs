@@ -4,7 +4,7 @@ use super::spelling::Form;
 use super::types::{is_native, is_native_matrix};
 use super::{Code, Writer};
 use crate::ir::{Expr, LocalId, Op, Stmt, Type, Variable, fault_of};
-use crate::plan::{Scalar, Site};
+use crate::plan::{FaultKind, Scalar, Site, Spoilt};
 
 /// A matrix product with more multiplications than this is a loop, as drivers take seconds over the written-out form.
 const LARGEST_WRITTEN_OUT: usize = 512;
@@ -34,7 +34,17 @@ impl Writer {
     pub(super) fn applied(&mut self, op: Op, operands: &[Expr], expr: &Expr) -> Code {
         match op {
             Op::Length | Op::Normalize => return self.length(op, &operands[0]),
-            Op::IsFinite => return self.finiteness(&operands[0]),
+            Op::IsFinite => return self.of_every_float("trait_is_finite", &operands[0]),
+            Op::Watch { spoilt, field } => {
+                return self.watched(
+                    &operands[0],
+                    spoilt,
+                    Site {
+                        span: expr.span,
+                        kind: FaultKind::State { spoilt, field },
+                    },
+                );
+            }
             Op::Not if let Some(inequality) = self.inequality(&operands[0]) => return inequality,
             _ => {}
         }
@@ -124,11 +134,26 @@ impl Writer {
         self.gathered(&expr.ty, scalars)
     }
 
-    fn finiteness(&mut self, value: &Expr) -> Code {
+    fn watched(&mut self, value: &Expr, spoilt: Spoilt, site: Site) -> Code {
+        let test = match spoilt {
+            Spoilt::Nan => "!trait_is_nan",
+            Spoilt::NanOrInfinity => "trait_is_finite",
+        };
+        let is_sound = self.of_every_float(test, value);
+        self.sites.push(site);
+        self.line(format!(
+            "trait_require({}, {}u);",
+            is_sound.text,
+            self.sites.len()
+        ));
+        Code::name("true")
+    }
+
+    fn of_every_float(&mut self, test: &str, value: &Expr) -> Code {
         let scalars = self.spread(value).into_iter().zip(value.ty.scalars());
         let floats = scalars.filter(|(_, kind)| *kind == Scalar::Float);
         let tests: Vec<Code> = floats
-            .map(|(float, _)| Code::call("trait_is_finite", &[&float]))
+            .map(|(float, _)| Code::call(test, &[&float]))
             .collect();
         if tests.is_empty() {
             Code::name("true")

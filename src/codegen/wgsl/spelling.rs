@@ -88,7 +88,7 @@ impl Form {
             (Op::Scale, ..) => Library("trait_scale"),
             (Op::Random, ..) => Library("trait_random"),
             (Op::Bound, ..) => Library("trait_bound"),
-            (Op::IsFinite | Op::Length | Op::Normalize, ..) => {
+            (Op::IsFinite | Op::Watch { .. } | Op::Length | Op::Normalize, ..) => {
                 unreachable!("{op:?} is written by a function of its own")
             }
             (

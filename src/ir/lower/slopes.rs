@@ -129,9 +129,30 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         Cosh => a().unary(Sinh),
         Tanh => squared(inverse(a().unary(Cosh))),
         Sign | Floor | Ceil | Round | Quotient | ToFloat | FromBits | Random => return None,
-        ToInteger | Reinterpret | Bits | BitAnd | BitOr | BitXor | Complement | ShiftLeft
-        | ShiftRight | CountBits | Widen | ExactAdd | ExactSubtract | ExactMultiply | Bound
-        | Not | Less | LessOrEqual | Greater | GreaterOrEqual | Equal | Congruent | IsFinite => {
+        ToInteger
+        | Reinterpret
+        | Bits
+        | BitAnd
+        | BitOr
+        | BitXor
+        | Complement
+        | ShiftLeft
+        | ShiftRight
+        | CountBits
+        | Widen
+        | ExactAdd
+        | ExactSubtract
+        | ExactMultiply
+        | Bound
+        | Not
+        | Less
+        | LessOrEqual
+        | Greater
+        | GreaterOrEqual
+        | Equal
+        | Congruent
+        | IsFinite
+        | Watch { .. } => {
             unreachable!("{op:?} gives no float")
         }
     };

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+pub use super::origin::Origin;
 use super::{Abort, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Axes, Type};
+use crate::ir::Axes;
 
 /// The most numbers in a recording, 1 GiB of binary32, and so in any value.
 pub const MOST_NUMBERS: usize = 1 << 28;
-const MOST_ORIGINS: usize = 4;
+const MOST_ORIGINS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -17,6 +18,8 @@ pub struct Shape {
     pub steps: Option<usize>,
     /// How far apart they are.
     pub every: usize,
+    /// Another spacing, if runs that record differently have met. A position then has no one step.
+    pub other_every: Option<usize>,
 }
 
 impl Shape {
@@ -24,6 +27,7 @@ impl Shape {
         cases: None,
         steps: None,
         every: 1,
+        other_every: None,
     };
 
     /// The shape in which the values meet.
@@ -48,15 +52,17 @@ impl Shape {
                 )));
             }
         }
-        let every = if self.steps.is_some() {
-            self.every
-        } else {
-            other.every
-        };
+        let stepped = if self.steps.is_some() { self } else { other };
+        let mut spacings = [other.every]
+            .into_iter()
+            .chain(other.other_every)
+            .filter(|_| other.steps.is_some());
         Ok(Self {
             cases: self.cases.or(other.cases),
-            steps: self.steps.or(other.steps),
-            every,
+            other_every: stepped
+                .other_every
+                .or(spacings.find(|every| *every != stepped.every)),
+            ..stepped
         })
     }
 
@@ -83,21 +89,32 @@ impl Shape {
         self.cases.map_or(step, |cases| step * cases + case)
     }
 
+    /// What the steps are counted in: positions, where runs with different spacings have met.
+    pub fn step_noun(self) -> &'static str {
+        if self.other_every.is_some() {
+            "frame"
+        } else {
+            "step"
+        }
+    }
+
+    pub fn step_number(self, position: usize) -> usize {
+        if self.other_every.is_some() {
+            position
+        } else {
+            position * self.every
+        }
+    }
+
     /// "case 3, step 100", or nothing for a single value.
     pub fn describe(self, step: usize, case: usize) -> String {
         let parts = [
             self.cases.map(|_| format!("case {case}")),
-            self.steps.map(|_| format!("step {}", step * self.every)),
+            self.steps
+                .map(|_| format!("{} {}", self.step_noun(), self.step_number(step))),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
-}
-
-/// A call or a run that a value comes from, kept to show a failure's inputs.
-#[derive(Debug)]
-pub struct Origin {
-    pub name: String,
-    pub arguments: Vec<(String, Type, Arc<Array>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -154,6 +171,12 @@ impl Array {
                 }
             }
         }
+    }
+
+    /// Marks an element as one that could not be computed, for this reason.
+    pub fn spoil(&mut self, position: usize, reason: impl FnOnce() -> Abort) {
+        self.data[position * self.width..][..self.width].fill(crate::interpret::POISON);
+        self.poison.get_or_insert_with(reason);
     }
 
     /// Fails if this element is poisoned.

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::array::{Array, Shape};
-use super::{Abort, Evaluation, Outcome};
+use super::{Abort, Evaluation, Outcome, origin};
 use crate::diagnostic::Span;
 use crate::interpret::round_to_binary32;
 use crate::ir::{Expr, Generator, Sweep, extent_of};
@@ -112,6 +112,7 @@ impl Evaluation<'_> {
 
     pub(super) fn sweep(&mut self, sweep: &Sweep) -> Outcome<()> {
         let list = self.sound(&sweep.list)?;
+        self.evidence.weigh_case(sweep.item, &sweep.list);
         let mut results = Vec::new();
         for case in 0..list.shape.len() {
             self.watch_clock(sweep.span)?;
@@ -134,16 +135,17 @@ impl Evaluation<'_> {
                 sweep.span,
             )?;
             results.push(Arc::new(Array {
-                origins: Vec::new(),
+                origins: origin::single_values(&result.origins),
                 ..Arc::unwrap_or_clone(result)
             }));
         }
         let mut stacked = stacked(&results, sweep.span)?;
-        let arguments = vec![("case".into(), sweep.list.ty.clone(), list)];
+        let arguments = vec![(sweep.name.clone(), sweep.list.ty.clone(), list)];
         stacked.origins.push(Arc::new(super::array::Origin {
             name: "the sweep".into(),
             arguments,
         }));
+        stacked.origins.extend(origin::stacked(&results));
         self.slots.insert(sweep.result, Arc::new(stacked));
         Ok(())
     }

@@ -1,11 +1,13 @@
 //! Judges an expectation element by element, and describes the worst one if it fails.
 
-use super::array::{Array, Origin, Shape};
+use super::array::{Array, Shape};
 use super::format::{EXACT_DIGITS, quantity};
 use super::{Abort, Evaluation, Failure, Outcome};
 use crate::diagnostic::Span;
 use crate::interpret::is_poison;
+use crate::interpret::whole::low_bits;
 use crate::ir::{Claim, Relation, Type};
+use crate::plan::Scalar;
 use crate::proof::{Content, Expectation};
 
 #[derive(Clone, Copy, Default)]
@@ -61,22 +63,25 @@ fn size(components: impl Iterator<Item = f64>) -> f64 {
     components.map(f64::abs).reduce(f64::hypot).unwrap_or(0.0)
 }
 
-impl Origin {
-    /// The call with its arguments at one element of `shape`, leaving out those that have since been reduced over.
-    pub fn describe(&self, shape: Shape, step: usize, case: usize) -> Option<String> {
-        let fits = |own: Option<usize>, whole: Option<usize>| own.is_none() || own == whole;
-        let known = self.arguments.iter().filter(|(.., array)| {
-            fits(array.shape.cases, shape.cases) && fits(array.shape.steps, shape.steps)
-        });
-        let known: Vec<String> = known
-            .map(|(name, ty, array)| {
-                format!(
-                    "{name} = {}",
-                    quantity(array.at(step, case), ty, EXACT_DIGITS)
-                )
-            })
-            .collect();
-        (!known.is_empty()).then(|| format!("{} had {}", self.name, known.join(", ")))
+/// Whether the claim is an `==` whose sides differ only by multiples of 2^32 in an `unsigned`.
+fn is_congruent(claim: &Claim, left: &[f64], right: &[f64]) -> bool {
+    let agree = |((a, b), kind): ((&f64, &f64), Scalar)| match kind {
+        Scalar::Unsigned => !is_poison(*a) && !is_poison(*b) && low_bits(*a) == low_bits(*b),
+        _ => a == b && a.is_finite(),
+    };
+    let is_possible = claim.relation == Relation::Equal && claim.left.ty.holds_unsigned();
+    is_possible
+        && left
+            .iter()
+            .zip(right)
+            .zip(claim.left.ty.scalars())
+            .all(agree)
+}
+
+pub fn wrap_warning() -> Failure {
+    Failure {
+        message: "an `==` here holds only modulo 2^32".into(),
+        details: vec!["a proof's arithmetic with an `unsigned` is exact: to wrap on purpose, write `unsigned(…)` around it".into()],
     }
 }
 
@@ -127,6 +132,19 @@ impl Evaluation<'_> {
                     allowed,
                 )
             };
+            if !element.holds
+                && element.allowed.is_none()
+                && is_congruent(claim, left.at(step, case), right.at(step, case))
+            {
+                self.has_wrapped.set(true);
+                element = Element {
+                    step,
+                    case,
+                    holds: true,
+                    is_finite: true,
+                    ..Element::default()
+                };
+            }
             if is_poison(kept) {
                 (element.holds, element.is_finite) = (false, false);
             }
@@ -187,7 +205,9 @@ fn describe(
     } else {
         format!("this expectation fails for {failed} of {checked} elements")
     };
-    if !worst.is_finite {
+    if !worst.is_finite && claim.left.ty.is_unsigned() {
+        message += ": it meets a whole number past 2^53, or one that could not be computed";
+    } else if !worst.is_finite {
         message += ": it meets a NaN or an infinity";
     } else if worst.allowed.is_some_and(|allowed| allowed < 0.0) {
         message += ": its tolerance is negative";

@@ -8,9 +8,10 @@ use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{self, Mode, POISON, is_poison};
 use crate::ir::{
-    self, Axes, ByColumn, Call, ColumnId, Executor, Extents, Job, Program, Recording, Run, Stop,
-    extent_of, lower,
+    self, Axes, ByColumn, Call, ColumnId, Executor, Expr, Extents, Job, Program, Recording, Run,
+    Stop, extent_of, lower,
 };
+use crate::plan::Spoilt;
 use crate::proof::Listing;
 use crate::proof::engine::Shader;
 
@@ -52,6 +53,20 @@ pub fn require_room(
         ));
     }
     Ok(())
+}
+
+fn starting_state(
+    run: &Run,
+    program: &Program,
+    extents: &Extents,
+    settings: &[Arc<Array>],
+) -> ByColumn<Vec<f64>> {
+    let mut state = program.initial_state(extents);
+    for ((id, _), value) in run.settings.iter().zip(settings) {
+        let rows = extents.rows(program.columns[*id].collection);
+        state[*id] = value.data.repeat(rows / value.shape.len());
+    }
+    state
 }
 
 impl Evaluation<'_> {
@@ -279,19 +294,16 @@ impl Evaluation<'_> {
             .filter(|column| self.read.contains(&run.slot_of(*column)))
             .collect();
         require_room(program, &extents, &recorded, steps / every + 1, run.span)?;
-        let mut state = program.initial_state(&extents);
-        let mut arguments = Vec::new();
-        for ((id, _), value) in run.settings.iter().zip(settings) {
+        let state = starting_state(run, program, &extents, &settings);
+        let named = |((id, _), value): (&(ColumnId, Expr), &Arc<Array>)| {
             let column = &program.columns[*id];
-            state[*id] = value
-                .data
-                .repeat(extents.rows(column.collection) / value.shape.len());
-            arguments.push((
+            (
                 format!("{}.{}", column.owner, column.name),
                 column.ty.clone(),
-                value,
-            ));
-        }
+                value.clone(),
+            )
+        };
+        let arguments = run.settings.iter().zip(&settings).map(named).collect();
         let deadline = self.setting.deadline;
         let job = Job {
             program,
@@ -306,6 +318,14 @@ impl Evaluation<'_> {
         let recording = self
             .execute(job, run.executor, &program.name, None)
             .map_err(|stop| self.setting.stopped_run(stop, run.span))?;
+        let is_finite = recording
+            .recorded
+            .iter()
+            .flatten()
+            .all(|number| number.is_finite());
+        if !is_finite && !self.setting.only_judges {
+            self.blow_ups.extend(self.blow_up(run, &settings, steps));
+        }
         let origin = Arc::new(Origin {
             name: format!("run({})", program.name),
             arguments,
@@ -314,6 +334,7 @@ impl Evaluation<'_> {
             cases: None,
             steps: Some(steps / every + 1),
             every,
+            other_every: None,
         };
         for (id, data) in recorded.into_iter().zip(recording.recorded) {
             let column = &program.columns[id];
@@ -341,6 +362,36 @@ impl Evaluation<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Runs the program again with a watch on its state, to say where it first went wrong.
+    fn blow_up(&self, run: &Run, settings: &[Arc<Array>], steps: usize) -> Option<String> {
+        let mut watched = (*run.program).clone();
+        watched.watch(Spoilt::NanOrInfinity);
+        let program = &lower::program(&watched);
+        let extents = self.extents(run, program, settings).ok()?;
+        let job = Job {
+            program,
+            state: starting_state(run, program, &extents, settings),
+            extents,
+            steps: Some(steps),
+            every: steps.max(1),
+            recorded: Vec::new(),
+            kept: Vec::new(),
+            deadline: self.setting.deadline,
+        };
+        let stop = match run.executor {
+            Executor::Adapter => self.setting.engine.run(job, Shader::Tuned).err(),
+            _ => interpret::run(job, Mode::Binary64).err(),
+        };
+        let Some(Stop::Fault(fault)) = stop else {
+            return None;
+        };
+        Some(format!(
+            "run({}) blew up: {}",
+            program.name,
+            program.describe_spoilt(&fault)?
+        ))
     }
 
     /// Each collection's size: the declared one, the one that the run sets, or that of the cases that it is given.

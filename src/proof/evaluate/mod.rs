@@ -2,13 +2,18 @@
 
 mod array;
 mod cases;
+mod evidence;
 mod expectation;
 mod figure;
 mod format;
 mod kernels;
+mod origin;
 mod print;
+mod reduction;
 mod series;
+mod untaken;
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +27,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::{Budget, Evaluator, Mode, POISON};
 use crate::ir::{Expr, ExprKind, Instruction, Shows, Slot, Source, Statement, Stop};
 use array::{Array, Shape};
+use evidence::Evidence;
 pub use kernels::require_room;
 
 pub struct Setting<'a> {
@@ -37,6 +43,8 @@ pub struct Setting<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Verdict {
     pub outputs: Vec<(Content, Option<Failure>)>,
+    /// Each with the position of the output at which it is shown.
+    pub warnings: Vec<(usize, Failure)>,
     pub listings: Vec<Listing>,
 }
 
@@ -140,6 +148,12 @@ struct Evaluation<'a> {
     /// How often each generator has drawn: one in a sweep draws afresh for each case.
     draws: HashMap<u64, u64>,
     verdict: Verdict,
+    script: &'a Script,
+    evidence: Evidence<'a>,
+    /// An `==` since the last output has held only modulo 2^32.
+    has_wrapped: Cell<bool>,
+    /// Where each run so far that was not finite first went wrong.
+    blow_ups: Vec<String>,
 }
 
 pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
@@ -154,35 +168,62 @@ pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
         read,
         draws: HashMap::new(),
         verdict: Verdict::default(),
+        script,
+        evidence: Evidence::new(script),
+        has_wrapped: Cell::new(false),
+        blow_ups: Vec::new(),
     };
-    let abort = evaluation.instructions(&script.instructions).err();
+    let outcome = evaluation.instructions(&script.instructions);
+    let mut abort = outcome.and_then(|()| evaluation.conclude()).err();
+    if let Some(Abort::Failed(failure)) = &mut abort {
+        failure.hints.append(&mut evaluation.blow_ups);
+    }
     (evaluation.verdict, abort)
 }
 
 impl Evaluation<'_> {
     fn instructions(&mut self, instructions: &[Instruction]) -> Outcome<()> {
         for instruction in instructions {
-            match instruction {
-                Instruction::Bind(slot, source, span) => {
-                    let value = self.source(source, *span)?;
-                    // Only a later `where` could excuse it.
-                    if !self.read.contains(slot) {
-                        value.require_sound()?;
-                    }
-                    self.slots.insert(*slot, value);
-                }
-                Instruction::Run(run) => self.run(run)?,
-                Instruction::Sweep(sweep) => self.sweep(sweep)?,
-                Instruction::Output(statement) => {
-                    let output = self.output(statement)?;
-                    let is_decided = output.1.is_some() && self.setting.only_judges;
-                    self.verdict.outputs.push(output);
-                    if is_decided {
-                        break;
-                    }
-                }
+            let outcome = self.instruction(instruction);
+            self.settle(instruction, outcome)?;
+            self.weigh(instruction);
+            if self.setting.only_judges && matches!(self.verdict.outputs.last(), Some((_, Some(_))))
+            {
+                break;
             }
         }
+        Ok(())
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) -> Outcome<()> {
+        match instruction {
+            Instruction::Bind(slot, source, span) => {
+                let value = self.source(source, *span)?;
+                self.slots.insert(*slot, value);
+            }
+            Instruction::Run(run) => self.run(run)?,
+            Instruction::Sweep(sweep) => self.sweep(sweep)?,
+            Instruction::Output(statement) => {
+                let (content, mut failure) = self.output(statement)?;
+                if let Some(failure) = &mut failure {
+                    failure.details.extend(self.blow_ups.iter().cloned());
+                }
+                if self.has_wrapped.take() {
+                    self.verdict
+                        .warnings
+                        .push((self.verdict.outputs.len(), expectation::wrap_warning()));
+                }
+                self.verdict.outputs.push((content, failure));
+            }
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self) -> Outcome<()> {
+        let is_claim = |(content, _): &(Content, _)| matches!(content, Content::Expectation(_));
+        let first_claim = self.verdict.outputs.iter().position(is_claim);
+        let warning = self.evidence.conclusion()?;
+        self.verdict.warnings.extend(first_claim.zip(warning));
         Ok(())
     }
 
@@ -205,7 +246,7 @@ impl Evaluation<'_> {
                 over,
             } => {
                 let filter = filter.as_ref().map(|filter| self.map(filter)).transpose()?;
-                series::reduce(
+                reduction::reduce(
                     *reduction,
                     &*self.map(value)?,
                     value.ty.scalar(),
@@ -270,7 +311,10 @@ impl Evaluation<'_> {
     /// Evaluates an expression for each element. An element at which it stops is poisoned.
     fn map(&self, expr: &Expr) -> Outcome<Arc<Array>> {
         match &expr.kind {
-            ExprKind::Input(slot) => return Ok(self.slots[slot].clone()),
+            ExprKind::Input(slot) => {
+                self.evidence.note_read(*slot);
+                return Ok(self.slots[slot].clone());
+            }
             ExprKind::Constant(numbers) => {
                 return Ok(Arc::new(Array::new(
                     Shape::SINGLE,
@@ -307,6 +351,15 @@ impl Evaluation<'_> {
                 }
             }
         }
+        for (input, slot) in evaluator.inputs().enumerate() {
+            if evaluator.has_read(input) {
+                self.evidence.note_read(slot)
+            } else {
+                self.evidence.note_unread(slot)
+            }
+        }
+        self.has_wrapped
+            .update(|before| before || evaluator.has_wrapped());
         Ok(Arc::new(result))
     }
 }

@@ -29,8 +29,8 @@ impl Evaluation<'_> {
                 array.shape
             } else {
                 Shape {
-                    every: 1,
-                    ..array.shape
+                    cases: array.shape.cases,
+                    ..Shape::SINGLE
                 }
             };
             match groups.iter_mut().find(|(known, _)| *known == shape) {
@@ -55,12 +55,12 @@ fn table(shape: Shape, columns: &[Column]) -> Table {
         unit => format!("{name} ({unit})"),
     };
     let axes = [
-        shape.steps.map(|_| "step".to_owned()),
+        shape.steps.map(|_| shape.step_noun().to_owned()),
         shape.cases.map(|_| "case".to_owned()),
     ];
     let row = |(step, case): (usize, usize)| {
         let place = [
-            shape.steps.map(|_| (step * shape.every).to_string()),
+            shape.steps.map(|_| shape.step_number(step).to_string()),
             shape.cases.map(|_| case.to_string()),
         ];
         place

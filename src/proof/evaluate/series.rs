@@ -1,88 +1,12 @@
-//! Reductions, picks, and the functions that work along one axis.
+//! Picks, and the functions that work along one axis.
 
 use std::sync::Arc;
 
 use super::array::{Array, Shape};
 use super::{Abort, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::interpret::whole;
-use crate::ir::{Axes, Op, Reduction, Series};
-use crate::plan::Scalar;
-
-pub fn reduce(
-    reduction: Reduction,
-    value: &Array,
-    kind: Scalar,
-    filter: Option<&Array>,
-    over: Axes,
-    span: Span,
-) -> Outcome<Array> {
-    let whole = Shape::of([value].into_iter().chain(filter), span)?;
-    let shape = whole.without(over);
-    let width = if reduction == Reduction::Count {
-        1
-    } else {
-        value.width
-    };
-    let mut result = Array::new(shape, width, vec![0.0; shape.len() * width]);
-    let mut counts = vec![0u32; shape.len()];
-    for (step, case) in whole.elements() {
-        if filter
-            .map(|filter| filter.require(step, case))
-            .transpose()?
-            .is_some_and(|kept| kept[0] == 0.0)
-        {
-            continue;
-        }
-        let element = value.require(step, case)?;
-        let position = shape.position(step, case);
-        if matches!(reduction, Reduction::Min | Reduction::Max)
-            && !element.iter().all(|number| number.is_finite())
-        {
-            let error = Diagnostic::error(
-                span,
-                "a NaN or an infinity entered this, where it could pass for an answer",
-            );
-            return Err(Abort::Failed(
-                error.hint(format!("the first is at {}", whole.describe(step, case))),
-            ));
-        }
-        counts[position] += 1;
-        for (total, &number) in result.data[position * width..]
-            .iter_mut()
-            .zip(&element[..width])
-        {
-            *total = match reduction {
-                Reduction::Count => *total + 1.0,
-                _ if counts[position] == 1 => number,
-                Reduction::Sum if kind == Scalar::Unsigned => {
-                    whole::exactly(Op::ExactAdd, *total, number)
-                }
-                Reduction::Sum if kind == Scalar::Integer => {
-                    f64::from((*total as i32).wrapping_add(number as i32))
-                }
-                Reduction::Sum | Reduction::Mean => *total + number,
-                Reduction::Min | Reduction::All => total.min(number),
-                Reduction::Max | Reduction::Any => total.max(number),
-            };
-        }
-    }
-    if counts.contains(&0) && !matches!(reduction, Reduction::Count | Reduction::Any) {
-        return Err(Abort::failed(
-            span,
-            "this reduction is over no elements: its `where` left none",
-        ));
-    }
-    if reduction == Reduction::Mean {
-        result
-            .data
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, total)| *total /= f64::from(counts[at / width]));
-    }
-    result.origins.clone_from(&value.origins);
-    Ok(result)
-}
+use crate::interpret::POISON;
+use crate::ir::{Axes, Series};
 
 /// The elements at one position of an axis.
 fn slice(value: &Array, axis: Axes, position: usize) -> Array {
@@ -108,6 +32,14 @@ fn length(shape: Shape, axis: Axes) -> usize {
 }
 
 pub fn pick(value: &Array, axis: Axes, number: f64, span: Span) -> Outcome<Array> {
+    if let Some(other) = value.shape.other_every.filter(|_| axis.steps) {
+        let every = value.shape.every;
+        let message = format!(
+            "this joins runs recorded every {every} and every {other} steps, so it has no one step {number}"
+        );
+        let hint = "such runs meet by position: pick the step from each before you join them";
+        return Err(Abort::Mistake(Diagnostic::error(span, message).hint(hint)));
+    }
     let last = length(value.shape, axis) - 1;
     let every = if axis.steps { value.shape.every } else { 1 };
     if number >= 0.0 && (number as usize).is_multiple_of(every) && number as usize / every <= last {
@@ -156,6 +88,7 @@ pub fn along(function: Series, operands: &[Arc<Array>], axis: Axes, span: Span) 
     }
     let mut result = Array::with_room(whole.without(axis), y.width, span)?;
     result.inherit([y, x]);
+    result.poison = None;
     for (_, case) in result.shape.elements() {
         for component in 0..y.width {
             let point = |at: usize| {
@@ -163,7 +96,7 @@ pub fn along(function: Series, operands: &[Arc<Array>], axis: Axes, span: Span) 
                 (x.at(step, case)[0], y.at(step, case)[component])
             };
             let points: Vec<(f64, f64)> = (0..count).map(point).collect();
-            result.data.push(match function {
+            let found = match function {
                 Series::Slope => slope(&points),
                 Series::Order => slope(
                     &points
@@ -175,14 +108,16 @@ pub fn along(function: Series, operands: &[Arc<Array>], axis: Axes, span: Span) 
                     .windows(2)
                     .map(|pair| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1) / 2.0)
                     .sum(),
-                _ => period(&points).map_err(|problem| {
+                _ => period(&points).unwrap_or_else(|problem| {
                     let place = result.shape.cases.map(|_| format!("at case {case}"));
-                    Abort::Failed(
-                        Diagnostic::error(span, format!("there is no period: {problem}"))
-                            .maybe_hint(place),
-                    )
-                })?,
-            });
+                    let error = Diagnostic::error(span, format!("there is no period: {problem}"));
+                    result
+                        .poison
+                        .get_or_insert(Abort::Failed(error.maybe_hint(place)));
+                    POISON
+                }),
+            };
+            result.data.push(found);
         }
     }
     Ok(result)

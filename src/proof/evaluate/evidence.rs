@@ -1,0 +1,158 @@
+//! Whether a proof's claims rest on anything that the law computed.
+//!
+//! The checker sees that a claim mentions the law. Only the run shows whether the law then ran, and whether its result
+//! was read.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Abort, Evaluation, Failure, Outcome};
+use crate::check::{Root, Script};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Claim, Expr, Instruction, Shows, Slot, Source};
+
+/// How far a value rests on the law, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    Unrelated,
+    NeverRan,
+    /// The law ran, but nothing that it computed reaches this value.
+    Unread,
+    Computed,
+}
+
+pub struct Evidence<'s> {
+    script: &'s Script,
+    weights: HashMap<Slot, Weight>,
+    /// For the instruction being run, the slots that some expression has not read, and those that some has.
+    passed_over: RefCell<[BTreeSet<Slot>; 2]>,
+    /// One for each expectation so far.
+    claims: Vec<Weight>,
+}
+
+impl<'s> Evidence<'s> {
+    pub fn new(script: &'s Script) -> Self {
+        Self {
+            script,
+            weights: HashMap::new(),
+            passed_over: RefCell::default(),
+            claims: Vec::new(),
+        }
+    }
+
+    pub fn note_unread(&self, slot: Slot) {
+        self.passed_over.borrow_mut()[0].insert(slot);
+    }
+
+    pub fn note_read(&self, slot: Slot) {
+        self.passed_over.borrow_mut()[1].insert(slot);
+    }
+
+    pub fn weigh_case(&mut self, item: Slot, list: &Expr) {
+        self.weights.insert(item, self.of([list]));
+    }
+
+    fn of<'e>(&self, values: impl IntoIterator<Item = &'e Expr>) -> Weight {
+        let [unread, read] = &*self.passed_over.borrow();
+        let weigh = |slot: Slot| {
+            let weight = self
+                .weights
+                .get(&slot)
+                .copied()
+                .unwrap_or(Weight::Unrelated);
+            let is_unread = unread.contains(&slot) && !read.contains(&slot);
+            if is_unread {
+                weight.min(Weight::Unread)
+            } else {
+                weight
+            }
+        };
+        let inputs = values.into_iter().flat_map(Expr::inputs);
+        inputs.map(weigh).max().unwrap_or(Weight::Unrelated)
+    }
+
+    /// A failure if the law never ran, and otherwise perhaps a warning.
+    pub fn conclusion(&self) -> Outcome<Option<Failure>> {
+        let script = self.script;
+        let is_whole = self.claims.len() == script.instructions.iter().filter_map(claim_of).count();
+        match self.claims.iter().max().filter(|_| is_whole) {
+            Some(Weight::NeverRan) if script.is_of_law => {
+                let error = Diagnostic::error(
+                    script.heading,
+                    "the law never ran in this proof, so it would hold for any law",
+                );
+                Err(Abort::Failed(error.hint(
+                    "no element took the side that calls it, or its `run` has no steps",
+                )))
+            }
+            Some(Weight::NeverRan | Weight::Unread) => {
+                let subject = if script.is_of_law {
+                    "the law"
+                } else {
+                    "a program or a law"
+                };
+                Ok(Some(Failure {
+                    message: format!("no claim of this proof reads anything that {subject} computed"),
+                    details: vec!["they read only `.step`, fields that it never sets, or the other side of a condition".into()],
+                }))
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
+fn claim_of(instruction: &Instruction) -> Option<&Claim> {
+    let Instruction::Output(statement) = instruction else {
+        return None;
+    };
+    if let Shows::Expectation(claim) = &statement.shows {
+        Some(claim)
+    } else {
+        None
+    }
+}
+
+impl Evaluation<'_> {
+    /// Takes in an instruction that has been run.
+    pub(super) fn weigh(&mut self, instruction: &Instruction) {
+        if let Some(claim) = claim_of(instruction) {
+            let weight = self.evidence.of([&claim.left, &claim.right]);
+            self.evidence.claims.push(weight);
+        }
+        let inherited = self.evidence.of(instruction.expressions());
+        let outputs = instruction.outputs();
+        for slot in (outputs.start.index()..outputs.end.index()).map(Slot::new) {
+            let own = match self.evidence.script.roots.get(&slot) {
+                None => Weight::Unrelated,
+                Some(root) if !self.has_run(instruction, *root) => Weight::NeverRan,
+                Some(Root {
+                    is_computed: true, ..
+                }) => Weight::Computed,
+                Some(_) => Weight::Unread,
+            };
+            // In a sweep, one case is enough.
+            let weight = self
+                .evidence
+                .weights
+                .entry(slot)
+                .or_insert(Weight::Unrelated);
+            *weight = own.max(inherited).max(*weight);
+        }
+        self.evidence.passed_over.take();
+    }
+
+    fn has_run(&self, instruction: &Instruction, root: Root) -> bool {
+        let is_ever = |value: &Expr, wanted: fn(&f64) -> bool| {
+            self.map(value)
+                .is_ok_and(|array| array.data.iter().any(wanted))
+        };
+        match instruction {
+            Instruction::Run(run) => root.is_in_start || is_ever(&run.steps, |steps| *steps > 0.0),
+            Instruction::Bind(_, Source::Call(call), _) => call
+                .guard
+                .as_ref()
+                .is_none_or(|guard| is_ever(guard, |holds| *holds == 1.0)),
+            _ => true,
+        }
+    }
+}
