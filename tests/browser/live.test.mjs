@@ -384,7 +384,10 @@ describe("falling back", () => {
 
   test("when the GPU reports an error, even where assigning a handler does nothing", async (t) => {
     const stage = await show(t, "late", { before: `(${keepDevice})(); delete GPUDevice.prototype.onuncapturederror` });
-    await stage.page.evaluate(() => void window.device.createBuffer({ size: 4, usage: 0 }));
+    await stage.page.evaluate(() => {
+      window.device.createBuffer({ size: 4, usage: 0 });
+      window.device.queue.submit([]);
+    });
     await assertRecorded(stage, /reported an error/);
   });
 
