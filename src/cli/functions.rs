@@ -77,7 +77,8 @@ fn write(functions: &[Function], out: &mut dyn Write) -> io::Result<()> {
             1 => "1 proof".to_owned(),
             count => format!("{count} proofs"),
         };
-        let (name, place) = (&function.name, &function.place);
+        let name = &function.name;
+        let place = &function.place;
         let heading = format!("{place}: {name}{}: {proofs}", stage.unwrap_or_default());
         writeln!(out, "{}", terminal::one_line(&heading))?;
         if let Some(reason) = &function.reason {

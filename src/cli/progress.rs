@@ -56,7 +56,8 @@ impl proof::Progress for Progress {
         if self.on_terminal {
             return self.bar.set_message(page);
         }
-        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
+        let done = self.bar.position();
+        let total = self.bar.length().expect("a stage begins with its total");
         match result {
             Some(result) => {
                 let verdict = match result.status {
@@ -64,7 +65,8 @@ impl proof::Progress for Progress {
                     Status::Failed => "FAILED",
                     Status::Error => return,
                 };
-                let (kind, title) = (result.kind.name(), terminal::one_line(&result.title));
+                let kind = result.kind.name();
+                let title = terminal::one_line(&result.title);
                 terminal::note(&format!("{verdict}  {page}  {kind}: {title}"));
             }
             // Mutants are many, so a line marks each tenth of them.

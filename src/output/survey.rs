@@ -78,7 +78,8 @@ pub fn survey<'a>(
         .par_iter()
         .map(|(path, body)| survey.judge(path, body))
         .collect();
-    let (mut write, mut blocked) = (Vec::new(), BTreeSet::new());
+    let mut write = Vec::new();
+    let mut blocked = BTreeSet::new();
     for (file, verdict) in files.iter().zip(verdicts) {
         match verdict.map_err(|cause| folder.fault("look at", &file.0, &cause))? {
             Verdict::Same => {}

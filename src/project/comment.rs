@@ -2,7 +2,8 @@
 
 /// The summary and the source that a law's opening comment gives.
 pub fn describe(law: &str) -> (String, Option<String>) {
-    let (mut summary, mut source) = (Vec::new(), Vec::new());
+    let mut summary = Vec::new();
+    let mut source = Vec::new();
     let mut in_source = false;
     for line in opening_lines(law) {
         let words = line.trim();

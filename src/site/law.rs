@@ -169,7 +169,8 @@ pub fn listings<'a>(
         if code.is_empty() || !seen.insert(hash) {
             continue;
         }
-        let (mut html, mut file) = (String::new(), None);
+        let mut html = String::new();
+        let mut file = None;
         if code.len() <= room {
             highlight::fenced(&mut html, language, code.trim_end());
         }

@@ -188,7 +188,8 @@ impl Standing {
         let (&(_, worst), first) = worst_first.clone().next()?;
         let count: usize = worst_first.clone().map(|(_, tally)| tally.count).sum();
         let share = |(&(_, verdict), tally): (&(ProofKind, Verdict), &Tally)| {
-            let (some, all) = (grouped(tally.count as u64), grouped(count as u64));
+            let some = grouped(tally.count as u64);
+            let all = grouped(count as u64);
             format!("{some} of {all} {}", verdict.words_for(tally.count))
         };
         let text = if count == 1 {

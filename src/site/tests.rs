@@ -46,10 +46,8 @@ fn outcome(project: &Project, proofs: Vec<ProofResult>) -> Outcome {
 
 /// The result of a section whose one cell holds one expectation.
 fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f64) -> ProofResult {
-    let (heading, cell) = (
-        &project.pages[0].proofs[section],
-        &project.pages[0].cells[section],
-    );
+    let heading = &project.pages[0].proofs[section];
+    let cell = &project.pages[0].cells[section];
     let expectation = Expectation {
         passed: failed == 0,
         check: None,

@@ -59,7 +59,8 @@ impl Tree {
         let mut index_of = HashMap::new();
         let mut waiting: Vec<(Route<'_>, usize)> = vec![(&[], 0)];
         while let Some((route, parent)) = waiting.pop() {
-            let (index, page) = (nodes.len(), pages[route]);
+            let index = nodes.len();
+            let page = pages[route];
             match nodes.get_mut(parent) {
                 Some(parent)
                     if page.is_some()

@@ -20,14 +20,12 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 at.column
             )
         });
-        let (place, severity) = (
-            place.unwrap_or_default(),
-            if diagnostic.is_error() {
-                "error"
-            } else {
-                "warning"
-            },
-        );
+        let place = place.unwrap_or_default();
+        let severity = if diagnostic.is_error() {
+            "error"
+        } else {
+            "warning"
+        };
         // The job's log shows only the message, so that holds the place as well.
         writeln!(
             out,

@@ -154,7 +154,8 @@ fn mutant<'a>(sources: &'a Sources, mutant: &'a proof::Mutant) -> Mutant<'a> {
 }
 
 fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> Proof<'a> {
-    let (mut expectations, mut prints) = (Vec::new(), Vec::new());
+    let mut expectations = Vec::new();
+    let mut prints = Vec::new();
     for output in &result.outputs {
         match &output.content {
             Content::Expectation(found) => expectations.push(Expectation {

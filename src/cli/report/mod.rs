@@ -175,10 +175,8 @@ impl Report {
     /// A surviving mutant, told as an error at its place.
     fn survival(&self, mutant: &Mutant) -> Diagnostic {
         let squeezed = |code: &str| code.split_whitespace().collect::<Vec<_>>().join(" ");
-        let (from, to) = (
-            squeezed(self.project.sources.text(mutant.span)),
-            squeezed(&mutant.to),
-        );
+        let from = squeezed(self.project.sources.text(mutant.span));
+        let to = squeezed(&mutant.to);
         Diagnostic::error(
             mutant.span,
             format!("a mutant survived: `{from}` -> `{to}`"),

@@ -107,10 +107,8 @@ pub fn files(
             include_str!("files/shader.md"),
         ),
     };
-    let (namespace, function) = (
-        names::namespace(project, folders),
-        names::function(project, stem, language),
-    );
+    let namespace = names::namespace(project, folders);
+    let function = names::function(project, stem, language);
     let title = names::escape_markdown(&names::title(stem));
     let fill = |text: &str| {
         text.replace("@NAMESPACE@", &namespace)

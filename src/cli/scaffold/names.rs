@@ -72,7 +72,7 @@ pub fn function(project: &Project, stem: &str, language: Language) -> String {
     std::iter::once(name.clone())
         .chain(numbered)
         .find(|name| !taken.contains(name.as_str()))
-        .unwrap_or_default()
+        .expect("the numbers have no end")
 }
 
 /// `thrown_ball` becomes "Thrown ball".

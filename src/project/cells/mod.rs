@@ -50,7 +50,8 @@ pub fn split(text: &str, file: FileId, role: Role) -> Split {
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
             Event::End(TagEnd::Heading(level)) => {
-                page.heading(level, &heading.take().unwrap_or_default(), range)
+                let words = heading.take().expect("a heading ends after it starts");
+                page.heading(level, &words, range);
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 let pieces = events
@@ -281,7 +282,8 @@ impl Splitter<'_> {
         code: String,
         options: LiveOptions,
     ) {
-        let (element, span) = (self.span(element), self.span(start..start + code.len()));
+        let element = self.span(element);
+        let span = self.span(start..start + code.len());
         let proof = self.open_proofs.last().map(|(_, proof)| *proof);
         self.found.cells.push(Cell {
             kind,

@@ -58,7 +58,9 @@ pub fn highlight(language: &str, code: &str) -> Option<String> {
     }
     let mut parser = ParseState::new(GRAMMARS.find_syntax_by_token(stand_in(language))?);
     let mut scopes = ScopeStack::new();
-    let (mut html, mut run, mut run_class) = (String::new(), String::new(), None);
+    let mut html = String::new();
+    let mut run = String::new();
+    let mut run_class = None;
     for line in code.split_inclusive('\n') {
         let changes = parser.parse_line(line, &GRAMMARS).ok()?;
         for (text, change) in ScopeRegionIterator::new(&changes, line) {

@@ -19,7 +19,8 @@ pub type Formulas = Vec<(Span, Typeset)>;
 /// Whether the dollar signs at the ends of `range` belong to prices (`$20-$30`, `5$/kg or 6$/kg`) or to a shell's
 /// variables (`$HOME/$USER`).
 pub fn is_prose(text: &str, range: Range<usize>) -> bool {
-    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let before = &text[..range.start];
+    let after = &text[range.end..];
     let between = text[range].trim_matches('$');
     let is_digit = |letter: char| letter.is_ascii_digit();
     // A command or a script shows that LaTeX was meant, as in `$\pm$3` and `10$^3$`.

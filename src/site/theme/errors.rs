@@ -33,35 +33,37 @@ impl Theme<'_> {
                 self.mention(current, parent),
                 format!("there is no template `{parent}` to extend"),
             ),
-            other => {
-                let text = other.to_string();
-                let reports: Vec<_> = text
-                    .split("\n\n")
-                    .filter_map(|report| self.reported(report))
-                    .collect();
-                if !reports.is_empty() {
-                    return reports;
-                }
-                let cause = if matches!(other, ErrorKind::Io(_)) {
-                    super::guard::TOO_LARGE
-                } else {
-                    &text
-                };
-                let subject = rendering.map_or("the templates".into(), |name| {
-                    format!("the template `{name}`")
-                });
-                let suspect = rendering.filter(|name| self.own.contains_key(name)).or(self
-                    .own
-                    .keys()
-                    .next()
-                    .copied());
-                Diagnostic::error(
-                    suspect.and_then(|name| self.mention(name, "")),
-                    format!("cannot use {subject}: {cause}"),
-                )
-            }
+            other => return self.explain_text(other, rendering),
         };
         vec![one]
+    }
+
+    /// For an error that has no place, or has its places only in its text.
+    fn explain_text(&self, error: &ErrorKind, rendering: Option<&str>) -> Vec<Diagnostic> {
+        let text = error.to_string();
+        let reports: Vec<_> = text
+            .split("\n\n")
+            .filter_map(|report| self.reported(report))
+            .collect();
+        if !reports.is_empty() {
+            return reports;
+        }
+        let cause = match error {
+            ErrorKind::Io(_) => super::guard::TOO_LARGE,
+            _ => &text,
+        };
+        let subject = rendering.map_or("the templates".into(), |name| {
+            format!("the template `{name}`")
+        });
+        let first_own = self.own.keys().next().copied();
+        let suspect = rendering
+            .filter(|name| self.own.contains_key(name))
+            .or(first_own);
+        let place = suspect.and_then(|name| self.mention(name, ""));
+        vec![Diagnostic::error(
+            place,
+            format!("cannot use {subject}: {cause}"),
+        )]
     }
 
     /// Errors about unknown names come only as text: `error: MESSAGE`, then `--> NAME:LINE:COLUMN`.
@@ -69,8 +71,8 @@ impl Theme<'_> {
         let mut lines = report.lines();
         let message = lines.next()?.strip_prefix("error: ")?;
         let mut place = lines.next()?.trim().strip_prefix("--> ")?.rsplitn(3, ':');
-        let (column, line): (usize, usize) =
-            (place.next()?.parse().ok()?, place.next()?.parse().ok()?);
+        let column: usize = place.next()?.parse().ok()?;
+        let line = place.next()?.parse().ok()?;
         Some(self.at(place.next()?, line, column.saturating_sub(1), message))
     }
 

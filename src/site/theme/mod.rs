@@ -2,6 +2,7 @@
 
 mod errors;
 mod guard;
+mod guarded;
 mod script;
 
 use std::collections::{BTreeMap, HashSet};
@@ -9,7 +10,7 @@ use std::collections::{BTreeMap, HashSet};
 use include_dir::{Dir, File, include_dir};
 use tera::{Context, Tera};
 
-use self::guard::Guarded;
+use self::guarded::Guarded;
 use super::markdown::raw_html;
 use super::{Body, Files};
 use crate::diagnostic::{Diagnostic, FileId};
