@@ -145,3 +145,8 @@ pub fn page(bytes: &[u8]) {
     });
     std::fs::remove_file(path).unwrap();
 }
+
+/// Links modules of any dialect of WGSL, or of GLSL, by the ending of their files.
+pub fn shader(text: &str, ending: &str) {
+    on_large_stack(|| crate::shader::fuzz::exercise(text, ending));
+}

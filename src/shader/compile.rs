@@ -165,6 +165,7 @@ fn parse_glsl(listing: &Listing) -> Result<Module, Box<Refusal>> {
     for (_, function, span) in functions {
         module.functions.append(function, span);
     }
+    glsl::copy_arguments(&mut module);
     Ok(module)
 }
 

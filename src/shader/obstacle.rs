@@ -45,13 +45,7 @@ fn in_statement(statement: &Statement) -> Option<&'static str> {
         Statement::RayQuery { .. }
         | Statement::RayPipelineFunction(_)
         | Statement::HitObject { .. } => "it traces rays",
-        Statement::Switch { cases, .. }
-            if cases
-                .iter()
-                .any(|case| case.fall_through && !case.body.is_empty()) =>
-        {
-            "a case of its `switch` falls through to the next, which WGSL cannot say"
-        }
+
         _ => return None,
     })
 }

@@ -24,6 +24,9 @@ pub fn plain(message: &str) -> String {
     if message.starts_with("The `return` expression") {
         return "this is not of the type that the function returns".into();
     }
+    if let Some(operator) = quoted("Incompatible operands: ", '(') {
+        return format!("naga cannot apply this operator ({operator}) to values of these types");
+    }
     if let Some(name) = quoted("Unknown variable: ", ' ') {
         return format!("nothing declares `{name}` above this line");
     }

@@ -92,6 +92,19 @@ impl<'p> Workspace<'p> {
         checker
     }
 
+    /// The same project with a change inside one shader's definitions.
+    pub fn with_shader(&self, file: FileId, text: String) -> Self {
+        let mut library = self.library.clone();
+        let shaders = library.shaders.shaders.with_text(file, text);
+        library.shaders = library.shaders.with_shaders(shaders);
+        Self {
+            library,
+            laws: self.laws.clone(),
+            law_of_file: self.law_of_file.clone(),
+            ..*self
+        }
+    }
+
     fn text_fingerprint(&self, file: FileId) -> Fingerprint {
         Fingerprint::of(&self.project.sources.get(file).text)
     }

@@ -35,7 +35,7 @@ pub fn on_swiftshader(project: &Scratch, arguments: &[&str]) -> Run {
 }
 
 /// Checks a project of this repository on the adapter, and gives its proofs.
-fn check(folder: &str, adapter: &str) -> Vec<Value> {
+pub fn check(folder: &str, adapter: &str) -> Vec<Value> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let arguments = [
         "check",

@@ -12,6 +12,7 @@ mod proving;
 mod reports;
 mod scaffold;
 mod serve;
+mod shaders;
 mod site_links;
 mod site_pages;
 mod site_templates;

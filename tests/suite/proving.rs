@@ -419,7 +419,7 @@ expect found.hits == 3 && found.lit;\n```\n";
     project
         .run(&["check"])
         .exits(2)
-        .says("reaches the binding `tint`");
+        .says("reads `tint`, which this call does not give");
     project.edit(
         "laws/light/rays.wgsl",
         "return x * tint;",

@@ -30,6 +30,15 @@ pub fn changes(module: &Module, text: &str) -> Vec<Mutant> {
     finder.found
 }
 
+pub fn changes_of_statements(statements: &[Stmt], text: &str) -> Vec<Mutant> {
+    let mut finder = Finder {
+        text,
+        found: Vec::new(),
+    };
+    finder.statements(statements);
+    finder.found
+}
+
 struct Finder<'t> {
     text: &'t str,
     found: Vec<Mutant>,

@@ -1,6 +1,7 @@
 //! Tests the proofs themselves: each small change to a law should make one of them fail.
 
 mod changes;
+mod shader;
 mod subject;
 
 use index_vec::IndexVec;
@@ -68,13 +69,17 @@ fn subjects<'a>(prover: &Prover<'a>, results: &IndexVec<PageId, PageResults>) ->
         .filter(|law| prover.selection.owns_law(project, *law))
         .collect();
 
-    let has_shared_law = owned.iter().any(|law| project.laws[*law].page.is_none());
+    let own_page = |law: LawId| {
+        let page = project.laws[law].page;
+        page.filter(|page| project.pages[*page].wants_proofs(project))
+    };
+    let has_shared_law = owned.iter().any(|law| own_page(*law).is_none());
     let outlines = has_shared_law.then(|| {
         par_map(&project.pages, |_, page| {
             Outline::of(&LazyPage::new(workspace, page), prover.outlines)
         })
     });
-    let judges_of = |law: LawId| match project.laws[law].page {
+    let judges_of = |law: LawId| match own_page(law) {
         Some(page) => vec![page],
         None => {
             let outlines = outlines.iter().flat_map(|all| all.iter_enumerated());

@@ -3,12 +3,17 @@
 //! It takes an expression wherever one can start. What it misreads, such as a type in angle brackets, gives mutants
 //! that do not compile, and those are dropped.
 
+use std::collections::BTreeSet;
+
+use super::changes::changes_of_statements;
 use crate::diagnostic::Span;
-use crate::shader::{Token, TokenKind};
+use crate::proof::Mutant;
+use crate::shader::{Defines, File, Kind, Shaders, Token, TokenKind};
 use crate::syntax::ast::{Argument, Expr, ExprKind, Name, Operator, Path, Stmt, StmtKind};
 
 const KEYWORDS: &[&str] = &[
-    "let", "var", "const", "if", "else", "for", "while", "loop", "switch", "case", "return", "break", "do",
+    "let", "var", "const", "if", "else", "for", "while", "loop", "switch", "case", "return",
+    "break", "do",
 ];
 /// The starts of the names that take a type in angle brackets.
 const TEMPLATES: &[&str] = &["vec", "mat", "array", "bitcast", "ptr"];
@@ -18,7 +23,12 @@ const DEEPEST_EXPRESSION: usize = 256;
 const OPERATORS: &[&[(&str, Operator)]] = &[
     &[("||", Operator::Or)],
     &[("&&", Operator::And)],
-    &[("|", Operator::Remainder), ("^", Operator::Remainder), ("&", Operator::Remainder), ("^^", Operator::Remainder)],
+    &[
+        ("|", Operator::Remainder),
+        ("^", Operator::Remainder),
+        ("&", Operator::Remainder),
+        ("^^", Operator::Remainder),
+    ],
     &[("==", Operator::Equal), ("!=", Operator::NotEqual)],
     &[
         ("<", Operator::Less),
@@ -28,16 +38,48 @@ const OPERATORS: &[&[(&str, Operator)]] = &[
     ],
     &[("<<", Operator::Remainder), (">>", Operator::Remainder)],
     &[("+", Operator::Add), ("-", Operator::Subtract)],
-    &[("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)],
+    &[
+        ("*", Operator::Multiply),
+        ("/", Operator::Divide),
+        ("%", Operator::Remainder),
+    ],
 ];
 
-pub fn statements(tokens: &[Token]) -> Vec<Stmt> {
-    let mut reader = Reader { tokens, at: 0, depth: 0 };
+/// Of the file's constants, and of those of its functions that are reached, under each set of defines.
+pub fn changes(
+    shaders: &Shaders,
+    file: &File,
+    defines: impl Iterator<Item = Defines>,
+    reached: &BTreeSet<Span>,
+) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    for defines in defines {
+        for item in shaders.declarations(file.id, &defines).iter() {
+            if item.kind == Kind::Constant || reached.contains(&item.name_span) {
+                let statements = statements(&shaders.written(item, &defines));
+                mutants.extend(changes_of_statements(&statements, &file.source.text));
+            }
+        }
+    }
+    mutants.sort_by(|a, b| (a.span, &a.to).cmp(&(b.span, &b.to)));
+    mutants.dedup_by(|a, b| a.span == b.span && a.to == b.to);
+    mutants
+}
+
+fn statements(tokens: &[Token]) -> Vec<Stmt> {
+    let mut reader = Reader {
+        tokens,
+        at: 0,
+        depth: 0,
+    };
     let mut statements = Vec::new();
     while let Some(first) = tokens.get(reader.at) {
         let start = reader.at;
         match reader.statement() {
-            Some(kind) => statements.push(Stmt { kind, span: reader.since(first.span) }),
+            Some(kind) => statements.push(Stmt {
+                kind,
+                span: reader.since(first.span),
+            }),
             None => reader.at = start + 1,
         }
     }
@@ -111,8 +153,9 @@ impl<'t> Reader<'t> {
             return self.nested(Self::unary);
         };
         let mut left = self.binary(level + 1)?;
-        while let Some((token, operator)) =
-            operators.iter().find_map(|(symbol, operator)| Some((self.take(symbol)?, *operator)))
+        while let Some((token, operator)) = operators
+            .iter()
+            .find_map(|(symbol, operator)| Some((self.take(symbol)?, *operator)))
         {
             let right = self.binary(level + 1)?;
             left = Expr {
@@ -129,7 +172,10 @@ impl<'t> Reader<'t> {
     }
 
     fn unary(&mut self) -> Option<Expr> {
-        let Some(sign) = ["-", "!", "+", "*", "&", "~"].iter().find_map(|sign| self.take(sign)) else {
+        let Some(sign) = ["-", "!", "+", "*", "&", "~"]
+            .iter()
+            .find_map(|sign| self.take(sign))
+        else {
             return self.postfix();
         };
         let inner = self.nested(Self::unary)?;
@@ -138,7 +184,10 @@ impl<'t> Reader<'t> {
             "!" => ExprKind::Not(inner.into()),
             _ => ExprKind::Index(inner.into(), Vec::new()),
         };
-        Some(Expr { kind, span: self.since(sign.span) })
+        Some(Expr {
+            kind,
+            span: self.since(sign.span),
+        })
     }
 
     fn postfix(&mut self) -> Option<Expr> {
@@ -154,14 +203,23 @@ impl<'t> Reader<'t> {
             } else {
                 return Some(whole);
             };
-            whole = Expr { kind, span: self.since(span) };
+            whole = Expr {
+                kind,
+                span: self.since(span),
+            };
         }
     }
 
     fn name(&mut self) -> Option<Name> {
-        let token = self.tokens.get(self.at).filter(|token| token.is_word() && !token.is_any(KEYWORDS))?;
+        let token = self
+            .tokens
+            .get(self.at)
+            .filter(|token| token.is_word() && !token.is_any(KEYWORDS))?;
         self.at += 1;
-        Some(Name { text: token.text.clone(), span: token.span })
+        Some(Name {
+            text: token.text.clone(),
+            span: token.span,
+        })
     }
 
     fn primary(&mut self) -> Option<Expr> {
@@ -182,7 +240,10 @@ impl<'t> Reader<'t> {
         } else {
             self.named()?
         };
-        Some(Expr { kind, span: self.since(first.span) })
+        Some(Expr {
+            kind,
+            span: self.since(first.span),
+        })
     }
 
     fn named(&mut self) -> Option<ExprKind> {
@@ -190,8 +251,14 @@ impl<'t> Reader<'t> {
         while self.take("::").is_some() {
             names.push(self.name()?);
         }
-        let path = Path { span: self.since(names[0].span), names };
-        if TEMPLATES.iter().any(|start| path.names[0].text.starts_with(start)) {
+        let path = Path {
+            span: self.since(names[0].span),
+            names,
+        };
+        if TEMPLATES
+            .iter()
+            .any(|start| path.names[0].text.starts_with(start))
+        {
             self.skip_template();
         }
         Some(match self.take("(") {
@@ -208,11 +275,16 @@ impl<'t> Reader<'t> {
                 "<" => depth += 1,
                 ">" => depth -= 1,
                 ">>" => depth -= 2,
-                _ if depth > 0 && (token.kind != TokenKind::Symbol || token.is_any(&[",", "::"])) => {}
+                _ if depth > 0
+                    && (token.kind != TokenKind::Symbol || token.is_any(&[",", "::"])) => {}
                 _ => return,
             }
             if depth <= 0 {
-                self.at += if length > 0 && depth == 0 { length + 1 } else { 0 };
+                self.at += if length > 0 && depth == 0 {
+                    length + 1
+                } else {
+                    0
+                };
                 return;
             }
         }

@@ -1,17 +1,19 @@
 //! One law under mutation, and what becomes of each of its mutants.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::changes::changes;
+use super::shader;
 use crate::check::{Checker, Script};
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::LiveProgram;
+use crate::ir::{Function, LiveProgram};
 use crate::project::{LawId, PageId};
 use crate::proof::evaluate::{self, Abort, Setting};
 use crate::proof::page::Prover;
 use crate::proof::{Mutant, Status};
-use crate::syntax::ast::ItemKind;
+use crate::syntax::ast::{ItemKind, Module};
 use crate::workspace::{Parsed, Workspace};
 
 const EXCUSE: &str = "// equivalent:";
@@ -56,19 +58,27 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// `None` if the law has a mistake, or is not one that can be changed.
+    /// `None` if the law has a mistake.
     pub fn new(workspace: &Workspace<'a>, law: LawId, judges: Vec<PageId>) -> Option<Self> {
-        let Parsed::Trait(module) = &workspace.laws[law] else {
-            return None;
-        };
         let project = workspace.project;
         let source = project.sources.get(project.laws[law].file);
         let original = compile(workspace, law, &judges)?;
+        let mutants = match &workspace.laws[law] {
+            Parsed::Trait(module) => changes(module, &source.text),
+            Parsed::Shader => {
+                let shaders = &workspace.library.shaders.shaders;
+                let file = shaders.file(project.laws[law].file)?;
+                let defines = judges.iter().map(|page| &project.pages[*page].defines);
+                let defines = defines.map(|own| project.config.defines.with(own));
+                let reached = original.claims.iter().flat_map(Claim::reached).collect();
+                shader::changes(shaders, file, defines, &reached)
+            }
+        };
         Some(Self {
             law,
             source,
             judges,
-            mutants: changes(module, &source.text),
+            mutants,
             original_functions: original.functions,
             original_claims: original.claims.iter().map(Fingerprint::of).collect(),
             last_catcher: AtomicUsize::new(0),
@@ -117,6 +127,10 @@ impl<'a> Subject<'a> {
     fn compile(&self, workspace: &Workspace, mutant: &Mutant) -> Option<Compiled> {
         let mut text = self.source.text.clone();
         text.replace_range(mutant.span.range(), &mutant.to);
+        if let Parsed::Shader = workspace.laws[self.law] {
+            let changed = workspace.with_shader(mutant.span.file, text);
+            return compile(&changed, self.law, &self.judges);
+        }
         let mut errors = Vec::new();
         let parsed = Parsed::of_trait(&text, mutant.span.file, &mut errors);
         if !errors.is_empty() {
@@ -142,6 +156,18 @@ impl<'a> Subject<'a> {
 }
 
 impl Claim {
+    /// Where each function that it runs is named.
+    fn reached(&self) -> Vec<Span> {
+        let facts = match self {
+            Self::Script(script) => script.on_adapter().collect(),
+            Self::Live(_, live) => vec![&live.program.facts],
+        };
+        facts
+            .iter()
+            .flat_map(|facts| facts.functions.iter().copied())
+            .collect()
+    }
+
     fn judge(&self, prover: &Prover) -> Fate {
         let (holds, abort) = match self {
             Self::Script(script) => {
@@ -170,20 +196,11 @@ impl Claim {
 
 /// `None` if the law or one of the pages has a mistake.
 fn compile(workspace: &Workspace, law: LawId, pages: &[PageId]) -> Option<Compiled> {
-    let Parsed::Trait(module) = &workspace.laws[law] else {
-        return None;
+    // A shader's function counts only as far as a claim reaches it.
+    let functions = match &workspace.laws[law] {
+        Parsed::Trait(module) => functions(workspace, module)?,
+        Parsed::Shader => Vec::new(),
     };
-    let mut checker = Checker::new(vec![&workspace.library]);
-    checker.module(module, 0);
-    if checker.diagnostics.iter().any(Diagnostic::is_error) {
-        return None;
-    }
-    let functions: Vec<_> = Checker::declarations(module, 0)
-        .iter()
-        .filter(|declaration| matches!(declaration.item.kind, ItemKind::Function(_)))
-        .map(|function| checker.standalone(function).and_then(Result::ok))
-        .collect();
-
     let mut claims = Vec::new();
     for &page in pages {
         let compiled = workspace.compile_page(&workspace.project.pages[page]);
@@ -199,4 +216,19 @@ fn compile(workspace: &Workspace, law: LawId, pages: &[PageId]) -> Option<Compil
         functions: Fingerprint::of(&functions),
         has_generics: functions.iter().any(Option::is_none),
     })
+}
+
+/// Each function of a Trait law, or `None` for one that is generic. Fails if the law has a mistake.
+fn functions(workspace: &Workspace, module: &Module) -> Option<Vec<Option<Arc<Function>>>> {
+    let mut checker = Checker::new(vec![&workspace.library]);
+    checker.module(module, 0);
+    if checker.diagnostics.iter().any(Diagnostic::is_error) {
+        return None;
+    }
+    let declarations = Checker::declarations(module, 0);
+    let functions = declarations
+        .iter()
+        .filter(|declaration| matches!(declaration.item.kind, ItemKind::Function(_)))
+        .map(|function| checker.standalone(function).and_then(Result::ok));
+    Some(functions.collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::logic;
+use super::flow;
 use super::split::length_of_qualifiers;
 use crate::shader::Kind;
 use crate::shader::text::token::{Token, after_group, is_at, made_up};
@@ -11,52 +11,6 @@ use crate::shader::unit::Definition;
 
 /// Vulkan keeps textures and samplers apart, so every `sampler2D` is a texture that is read through this.
 pub const LINEAR_SAMPLER: &str = "docsite_linear";
-
-/// Writes the definitions of a name.
-type Supplier = fn(&str) -> String;
-
-/// What a module is given if it uses the name and does not define it.
-pub const SUPPLIED: &[(&str, Supplier)] = &[
-    (LINEAR_SAMPLER, |name| format!("uniform sampler {name};")),
-    ("gl_FragCoord", |name| format!("in vec4 {name};")),
-    ("gl_PointCoord", |name| format!("in vec2 {name};")),
-    ("gl_FrontFacing", |name| format!("in bool {name};")),
-    ("gl_VertexID", |name| format!("in int {name};")),
-    ("gl_VertexIndex", |name| format!("in int {name};")),
-    ("gl_InstanceID", |name| format!("in int {name};")),
-    ("gl_InstanceIndex", |name| format!("in int {name};")),
-    ("gl_GlobalInvocationID", |name| format!("in uvec3 {name};")),
-    ("gl_LocalInvocationID", |name| format!("in uvec3 {name};")),
-    ("gl_FragColor", |name| format!("out vec4 {name};")),
-    ("gl_Position", |name| format!("out vec4 {name};")),
-    // WGSL has none of these.
-    ("isnan", |name| bit_test(name, ">", "greaterThan")),
-    ("isinf", |name| bit_test(name, "==", "equal")),
-    ("outerProduct", outer_products),
-];
-
-/// Compares a float's bits, without its sign, with those of infinity.
-fn bit_test(name: &str, operator: &str, function: &str) -> String {
-    let bits = "(floatBitsToUint(x) & 0x7fffffffu)";
-    let mut text = format!("bool {name}(float x) {{ return {bits} {operator} 0x7f800000u; }}");
-    for n in 2..=4 {
-        let test =
-            format!("{function}(floatBitsToUint(x) & uvec{n}(0x7fffffffu), uvec{n}(0x7f800000u))");
-        text += &format!("bvec{n} {name}(vec{n} x) {{ return {test}; }}");
-    }
-    text
-}
-
-fn outer_products(name: &str) -> String {
-    let sizes = (2..=4).flat_map(|rows| (2..=4).map(move |columns| (rows, columns)));
-    let overload = |(rows, columns): (usize, usize)| {
-        let ty = format!("mat{columns}x{rows}");
-        let products: Vec<String> = (0..columns).map(|at| format!("c * r[{at}]")).collect();
-        let products = products.join(", ");
-        format!("{ty} {name}(vec{rows} c, vec{columns} r) {{ return {ty}({products}); }}")
-    };
-    sizes.map(overload).collect()
-}
 
 /// The combined type, such as `sampler2D`, of each name that has one.
 pub type Samplers = HashMap<Arc<str>, Arc<str>>;
@@ -108,7 +62,10 @@ pub fn for_naga(
             !((*name + 1..body).contains(&(at - 1)) && token.is("const"))
         });
         separate_samplers(tokens, globals, functions);
-        logic::short_circuit(tokens, functions);
+        flow::refuse_repeated_effects(tokens);
+        flow::short_circuit(tokens, functions);
+        flow::test_after_continue(tokens);
+        flow::unfold_switches(tokens, *name);
     }
     for at in 0..tokens.len() {
         if let Some(texture) = texture_type(&tokens[at]).filter(|_| !is_at(tokens, at + 1, "(")) {
@@ -174,7 +131,7 @@ pub fn stub(tokens: &[Token], name: usize) -> Vec<Token> {
     stub.extend(made_up("{", place));
     if !tokens[0].is("void") {
         stub.extend_from_slice(&tokens[..name]);
-        stub.extend(made_up("docsite_none; return docsite_none;", place));
+        stub.extend(made_up(flow::RETURN_OF_NOTHING, place));
     }
     stub.extend(made_up("}", place));
     stub

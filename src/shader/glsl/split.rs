@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::rewrite::{self, SUPPLIED, Samplers};
+use super::rewrite::{self, Samplers};
+use super::supplied::SUPPLIED;
 use crate::diagnostic::{FileId, Span};
 use crate::shader::text::token::{
     Gap, Token, after_group, comma_separated, is_at, made_up, spelled,

@@ -113,3 +113,16 @@ fn a_file_inside_a_function_counts_each_time() {
     ]);
     assert_eq!(library.constant("ALL"), [1.0, 1.0]);
 }
+
+#[test]
+fn an_index_that_would_be_evaluated_twice_is_refused() {
+    let library = one(
+        "m/a.glsl",
+        "int f(vec2 a[2]) { int i = 0; a[i++].x += 1.0; return i; }",
+    );
+    assert!(
+        library
+            .error("f")
+            .starts_with("m/a.glsl:1:33: naga would evaluate")
+    );
+}
