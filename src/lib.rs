@@ -4,6 +4,7 @@ mod check;
 mod citation;
 mod cli;
 mod codegen;
+mod data;
 mod deadline;
 mod diagnostic;
 mod fingerprint;

@@ -34,7 +34,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use library::Library;
-pub use script::{CheckedPage, ProofCell, ProofCode, Root, Script};
+pub use script::{CheckedPage, DataFiles, ProofCell, ProofCode, Root, Script};
 pub use shaders::ShaderNames;
 
 use crate::deadline::Deadline;
@@ -63,6 +63,7 @@ pub struct Checker<'a> {
     pub consulted: RefCell<BTreeSet<FileId>>,
     /// With which shaders are read: the project's, unless a page has its own.
     pub defines: Defines,
+    pub data: DataFiles,
     frame: Frame,
     /// The frames that wait for this one, outermost first.
     outer: Vec<Frame>,
@@ -89,6 +90,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             references: Vec::new(),
             consulted: RefCell::default(),
+            data: DataFiles::default(),
             frame: Frame::default(),
             outer: Vec::new(),
             functions: HashMap::new(),

@@ -11,6 +11,7 @@ impl Checker<'_> {
         let span = whole.span.to(name.span);
         match whole.ty.clone() {
             Type::Record(record) if record.name.is_some() => {
+                self.require_column(&record, name)?;
                 Ok(whole.part(self.field_index(&record, name)?).at(span))
             }
             Type::Vector(_, length) => Ok(self.swizzle(whole, length, name)?.at(span)),

@@ -1,5 +1,6 @@
 //! `sum`, `mean`, `min`, `max`, `count`, `all` and `any`, with `where` and `over`.
 
+use super::builtins::{Builtin, Form};
 use super::frame::Context;
 use super::library::Class;
 use super::{Checked, Checker};
@@ -53,6 +54,15 @@ impl Checker<'_> {
                 Some(over),
                 value.span.to(axis.span),
             );
+        }
+        if let ExprKind::Call(path, arguments) = &value.kind
+            && self.declaration(Class::Callable, &path.names).is_none()
+            && let Some((name, Builtin::Form(Form::Statistic(statistic)))) = self.builtin_at(path)
+        {
+            let span = value.span.to(axis.span);
+            return self.unguarded(|checker| {
+                checker.statistic(name, statistic, arguments, Some(over), span)
+            });
         }
         self.error(
             value.span,

@@ -126,7 +126,7 @@ pub fn live(
             rows: region.rows,
             width: field.ty.width(),
             scalar: scalar_of(&field.ty),
-            unit: unit.text(),
+            unit: unit.typeset(),
             scale: unit.scale(),
             frame_at: layout
                 .frame

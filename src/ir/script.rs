@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{
-    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Program, Reduction, Slot, Type,
+    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Numbers, Program, Reduction, Slot, Type,
 };
 use crate::diagnostic::Span;
+use crate::units::Unit;
 
 /// The named axes over which a value varies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -90,6 +91,30 @@ pub enum Source {
         operands: Vec<Expr>,
         along: Axes,
     },
+    /// A column of a file, with a case for each row.
+    Data(Numbers),
+    Summarise {
+        summary: Summary,
+        value: Expr,
+        filter: Option<Expr>,
+        over: Axes,
+    },
+    Cumulative {
+        value: Expr,
+        along: Axes,
+    },
+    /// `x`, and the `xs` and `ys` of a table.
+    Interpolate {
+        operands: Box<[Expr; 3]>,
+        along: Axes,
+    },
+}
+
+/// A reduction that needs all its elements at once, and so is only for proofs.
+#[derive(Clone, Debug, Hash)]
+pub enum Summary {
+    Deviation,
+    Quantile(Expr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -216,15 +241,17 @@ pub enum Relation {
 pub struct Plot {
     pub marks: Vec<PlotMark>,
     pub labels: [String; 2],
+    pub units: [Unit; 2],
     pub log: [bool; 2],
     pub equal: bool,
     pub caption: String,
+    pub id: Option<String>,
 }
 
 #[derive(Clone, Debug, Hash)]
 pub struct PlotMark {
     pub kind: MarkKind,
-    /// x, y and, for a heat map, the value.
+    /// Its arguments in order, but for its label.
     pub operands: Vec<Expr>,
     pub label: String,
     /// Names each case's line.
@@ -235,7 +262,11 @@ pub struct PlotMark {
 pub enum MarkKind {
     Line,
     Points,
+    Band,
+    Histogram,
+    Arrows,
     Heatmap,
+    Image,
 }
 
 impl Expr {
@@ -265,7 +296,23 @@ impl Instruction {
                 | Source::Series {
                     operands: items, ..
                 } => items.iter().collect(),
-                Source::Generate { operands, .. } => operands.iter().collect(),
+                Source::Generate { operands, .. } | Source::Interpolate { operands, .. } => {
+                    operands.iter().collect()
+                }
+                Source::Data(_) => Vec::new(),
+                Source::Cumulative { value, .. } => vec![value],
+                Source::Summarise {
+                    summary: Summary::Deviation,
+                    value,
+                    filter,
+                    ..
+                } => [value].into_iter().chain(filter).collect(),
+                Source::Summarise {
+                    summary: Summary::Quantile(share),
+                    value,
+                    filter,
+                    ..
+                } => [value, share].into_iter().chain(filter).collect(),
                 Source::Call(call) => call
                     .arguments
                     .iter()

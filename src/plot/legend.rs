@@ -1,6 +1,6 @@
-//! Gives each line and scatter its colour, and says which is which.
+//! Gives each mark its colour, and says which is which.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Mark;
 use super::scale::Frame;
@@ -11,15 +11,18 @@ use crate::html::{Text, put};
 const COLOURS: usize = 8;
 /// How many entries stand for a family.
 const SAMPLES: usize = 6;
+/// In pixels.
+const DASH: usize = 6;
 
 /// The marks that share a label, and so a colour.
 struct Series<'a> {
     label: &'a str,
-    line: bool,
-    dots: bool,
+    /// The classes of its sample in the legend.
+    shapes: BTreeSet<&'static str>,
     paint: Paint,
     listed: bool,
-    dashed: bool,
+    /// If it coincides with other lines: its place among them, from 1 for the second, and how many they are.
+    layer: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +35,7 @@ enum Paint {
 
 pub struct Legend<'a> {
     series: Vec<Series<'a>>,
-    /// For each mark. A heat map has none.
+    /// For each mark. A raster has none.
     series_of: Vec<Option<usize>>,
 }
 
@@ -41,9 +44,7 @@ impl<'a> Legend<'a> {
         let mut series = Vec::new();
         let mut by_label = HashMap::new();
         let mut join = |mark: &'a Mark| {
-            let (Mark::Line { label, .. } | Mark::Points { label, .. }) = mark else {
-                return None;
-            };
+            let label = mark.label()?;
             let index = if label.is_empty() {
                 series.len()
             } else {
@@ -52,17 +53,17 @@ impl<'a> Legend<'a> {
             if index == series.len() {
                 series.push(Series {
                     label,
-                    line: false,
-                    dots: false,
+                    shapes: BTreeSet::new(),
                     paint: Paint::Colour(index),
                     listed: true,
-                    dashed: false,
+                    layer: None,
                 });
             }
-            match mark {
-                Mark::Line { .. } => series[index].line = true,
-                _ => series[index].dots = true,
-            }
+            series[index].shapes.insert(match mark {
+                Mark::Points { .. } => "dots",
+                Mark::Band { .. } | Mark::Histogram { .. } => "shade",
+                _ => "line",
+            });
             Some(index)
         };
         let series_of = marks.iter().map(&mut join).collect();
@@ -74,7 +75,7 @@ impl<'a> Legend<'a> {
         legend
     }
 
-    /// A measured line and the expected one often coincide, and both must show.
+    /// A measured line and the expected one often coincide. Such lines take turns, dash by dash, so that each shows.
     fn dash_lines_that_hide_others(&mut self, marks: &[Mark], frame: Frame) {
         let lines = || {
             marks
@@ -85,22 +86,35 @@ impl<'a> Legend<'a> {
         if !(2..=COLOURS).contains(&lines().count()) {
             return;
         }
-        let mut earlier = Ink::new(4.0);
+        // The ink of each bundle of lines, and the series that lie over its first.
+        let mut bundles: Vec<(Ink, Vec<usize>)> = Vec::new();
         for (mark, series) in lines() {
             let stroke = simplify::seen(mark.points(), frame);
-            if let Some(series) = series.filter(|_| earlier.share_covered(&stroke) > 0.7) {
-                self.series[series].dashed = true;
+            match bundles
+                .iter_mut()
+                .find(|(ink, _)| ink.share_covered(&stroke) > 0.7)
+            {
+                Some((_, above)) => above.extend(series.filter(|series| !above.contains(series))),
+                None => {
+                    let mut ink = Ink::new(4.0);
+                    stroke
+                        .array_windows()
+                        .for_each(|&[from, to]| _ = ink.segment(from, to));
+                    bundles.push((ink, Vec::new()));
+                }
             }
-            stroke
-                .windows(2)
-                .for_each(|pair| _ = earlier.segment(pair[0], pair[1]));
+        }
+        for (_, above) in bundles {
+            for (place, &series) in above.iter().enumerate() {
+                self.series[series].layer = Some((place + 1, above.len() + 1));
+            }
         }
     }
 
     /// The attributes that draw a mark as `shape`, which is a class.
     pub fn attributes(&self, mark: usize, shape: &str) -> String {
-        self.series_of[mark]
-            .map_or_else(String::new, |series| self.series[series].attributes(shape))
+        let series = self.series_of[mark].expect("only a raster has no series");
+        self.series[series].attributes(shape)
     }
 
     pub fn write(&self, html: &mut String) {
@@ -110,15 +124,11 @@ impl<'a> Legend<'a> {
         }
         html.push_str("<ul class=\"legend\">");
         for series in named().filter(|series| series.listed) {
-            let shape = match (series.line, series.dots) {
-                (true, true) => "line dots",
-                (true, false) => "line",
-                (false, _) => "dots",
-            };
+            let shapes = Vec::from_iter(series.shapes.iter().copied()).join(" ");
             put!(
                 html,
                 "<li {}>{}</li>",
-                series.attributes(shape),
+                series.attributes(&shapes),
                 Text(series.label)
             );
         }
@@ -161,12 +171,18 @@ impl Series<'_> {
     fn attributes(&self, shape: &str) -> String {
         match self.paint {
             Paint::Colour(index) => {
-                let dashed = if self.dashed || index >= COLOURS {
-                    " dashed"
-                } else {
-                    ""
-                };
-                format!("class=\"{shape}{dashed} s{}\"", index % COLOURS + 1)
+                let colour = index % COLOURS + 1;
+                match self.layer {
+                    Some((place, count)) if count > 2 => {
+                        let gap = DASH * (count - 1);
+                        let start = DASH * (count - place + 1);
+                        format!(
+                            "class=\"{shape} dashed s{colour}\" style=\"--dashes:{DASH} {gap};--first-dash:{start}\""
+                        )
+                    }
+                    None if index < COLOURS => format!("class=\"{shape} s{colour}\""),
+                    _ => format!("class=\"{shape} dashed s{colour}\""),
+                }
             }
             Paint::Ramp(percent) => format!("class=\"{shape} ramp\" style=\"--at:{percent}%\""),
         }

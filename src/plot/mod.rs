@@ -1,10 +1,14 @@
-//! Numbers in, SVG out.
+//! Numbers in, SVG out. plotters draws the marks, axes and ticks; thinning and theming are done here.
 
-mod draw;
+mod arrows;
+mod canvas;
+mod colours;
 mod figure;
-mod heatmap;
+mod histogram;
+mod layout;
 mod legend;
-mod path;
+mod marks;
+mod raster;
 mod scale;
 mod simplify;
 #[cfg(test)]
@@ -12,4 +16,4 @@ mod tests;
 mod thin;
 mod ticks;
 
-pub use figure::{Axis, Figure, Mark};
+pub use figure::{Axis, Field, Figure, Mark, Snapshot};

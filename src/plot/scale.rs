@@ -1,6 +1,6 @@
 //! Where a value stands along an axis.
 
-use super::{Figure, Mark};
+use super::Figure;
 
 /// Anything larger counts as infinite, which leaves room to pad and subtract.
 const LARGEST: f64 = 1e300;
@@ -47,6 +47,16 @@ impl Scale {
     /// From 0 at the low end to 1 at the high end.
     pub fn share(self, spaced: f64) -> f64 {
         (spaced - self.low) / self.span()
+    }
+
+    /// The share of the axis that one unit takes at `value`.
+    pub fn rate(self, value: f64) -> f64 {
+        let slope = if self.log {
+            std::f64::consts::LOG10_E / value
+        } else {
+            1.0
+        };
+        slope / self.span()
     }
 
     /// Whether binary64 can hardly tell its ends apart.
@@ -100,13 +110,15 @@ impl Frame {
         }
     }
 
-    /// The smallest frame around the figure's lines and points.
+    /// The smallest frame around the figure's marks, but for its rasters.
     pub fn around(figure: &Figure) -> Self {
         let mut frame = Self::empty(figure);
-        for &point in figure.marks.iter().flat_map(Mark::points) {
-            if let Some(spaced) = frame.spaced(point) {
-                frame.include(spaced);
-            }
+        for mark in &figure.marks {
+            mark.outline(|point| {
+                if let Some(spaced) = frame.spaced(point) {
+                    frame.include(spaced);
+                }
+            });
         }
         frame
     }
@@ -122,6 +134,12 @@ impl Frame {
 
     pub fn spaced(self, [x, y]: [f64; 2]) -> Option<[f64; 2]> {
         Some([spaced(x, self.x.log)?, spaced(y, self.y.log)?])
+    }
+
+    /// Where a point stands, from 0 to 1 along each axis.
+    pub fn shares(self, point: [f64; 2]) -> Option<[f64; 2]> {
+        let [x, y] = self.spaced(point)?;
+        Some([self.x.share(x), self.y.share(y)])
     }
 
     pub fn opened(self) -> Self {

@@ -20,10 +20,10 @@ pub type Stroke = Vec<Point>;
 /// Where those of a mark's points that can be drawn are seen.
 pub fn seen(points: &[[f64; 2]], frame: Frame) -> Vec<Point> {
     let seen = |(index, &point): (usize, &[f64; 2])| {
-        let [x, y] = frame.spaced(point)?;
+        let [x, y] = frame.shares(point)?;
         Some(Point {
-            x: frame.x.share(x) as f32 * PIXELS[0],
-            y: frame.y.share(y) as f32 * PIXELS[1],
+            x: x as f32 * PIXELS[0],
+            y: y as f32 * PIXELS[1],
             index,
         })
     };

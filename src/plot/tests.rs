@@ -2,7 +2,7 @@ use std::f64::consts::TAU;
 
 use proptest::prelude::*;
 
-use super::{Axis, Figure, Mark};
+use super::{Axis, Field, Figure, Mark, Snapshot};
 
 /// Five plots of this size leave a third of a 150 KB page for the rest.
 const MOST_BYTES: usize = 24_000;
@@ -21,6 +21,21 @@ fn figure(marks: impl IntoIterator<Item = Mark>) -> Figure {
     }
 }
 
+fn heatmap(unit: &str, cells: &[[f64; 3]]) -> Mark {
+    let snapshot = Snapshot {
+        step: 0,
+        numbers: cells.iter().map(|cell| cell[2]).collect(),
+    };
+    let places = cells.iter().map(|&[x, y, _]| [x, y]).collect();
+    Mark::Heatmap {
+        unit: unit.into(),
+        field: Field {
+            places,
+            snapshots: vec![snapshot],
+        },
+    }
+}
+
 fn shares(count: usize) -> impl Iterator<Item = f64> + Clone {
     (0..count).map(move |index| index as f64 / (count - 1) as f64)
 }
@@ -32,7 +47,7 @@ fn noise(seed: usize) -> f64 {
 
 fn thinned(figure: Figure) -> Figure {
     let figure = figure.thinned();
-    let bytes = figure.to_html().len();
+    let bytes = figure.to_html(None).len();
     assert!(bytes < MOST_BYTES, "{bytes} bytes");
     figure
 }
@@ -43,9 +58,9 @@ fn a_line_runs_from_margin_to_margin_and_breaks_at_a_gap() {
         "",
         [[0.0, 0.0], [1.0, 1.0], [f64::NAN, 0.0], [2.0, 2.0]],
     )])
-    .to_html();
-    // With 4% more at each end, the data span 1/27 to 26/27 of the box's 1599 by 999 steps, and y points down.
-    assert!(html.contains("d=\"m59 962 740-462m740-463h0\""), "{html}");
+    .to_html(None);
+    // With 4% more at each end, the data span 1/27 to 26/27 of the box's 1600 by 1000 steps, and y points down.
+    assert!(html.contains("d=\"m59 963 741-463m741-463h0\""), "{html}");
 }
 
 #[test]
@@ -62,8 +77,9 @@ fn labels_units_and_captions_stay_text() {
         y: axis("a & b", "m/s"),
         equal: false,
         caption: "<i>".into(),
+        id: None,
     }
-    .to_html();
+    .to_html(None);
     assert!(
         html.contains("aria-label=\"Plot of a &amp; b (m/s) against &quot;t&quot; (s)\""),
         "{html}"
@@ -84,7 +100,7 @@ fn equal_axes_take_the_shape_of_the_data() {
             equal: true,
             ..figure([ellipse])
         }
-        .to_html()
+        .to_html(None)
         .contains("--aspect:1.5000")
     );
 }
@@ -92,7 +108,7 @@ fn equal_axes_take_the_shape_of_the_data() {
 #[test]
 fn a_line_that_would_hide_another_is_dashed() {
     let wave = |label, shift: f64| line(label, shares(90).map(|t| [t, (TAU * t).sin() + shift]));
-    let html = figure([wave("a", 0.0), wave("b", 0.5), wave("c", 1e-5)]).to_html();
+    let html = figure([wave("a", 0.0), wave("b", 0.5), wave("c", 1e-5)]).to_html(None);
     let classes: Vec<_> = html
         .split("<path class=\"line")
         .skip(1)
@@ -105,7 +121,7 @@ fn a_line_that_would_hide_another_is_dashed() {
 fn a_plot_with_nothing_drawable_says_so() {
     let mut figure = figure([line("", [[1.0, -1.0], [f64::INFINITY, 1.0]])]);
     figure.y.log = true;
-    assert!(figure.to_html().contains("Nothing to draw") && figure.to_sketch().is_none());
+    assert!(figure.to_html(None).contains("Nothing to draw") && figure.to_sketch().is_none());
 }
 
 #[test]
@@ -164,6 +180,7 @@ fn a_cloud_keeps_its_outlier() {
     let figure = thinned(figure([Mark::Points {
         label: String::new(),
         points,
+        bars: Vec::new(),
     }]));
     assert!(
         figure.marks[0].points().contains(&[1.2, 0.5]) && figure.marks[0].points().len() > 1000
@@ -214,7 +231,7 @@ fn of_too_many_lines_the_outermost_stay_and_the_caption_counts_them() {
         figure.caption,
         format!("({} of 600 series are drawn.)", figure.marks.len())
     );
-    assert_eq!(figure.to_html().matches("<li ").count(), 7);
+    assert_eq!(figure.to_html(None).matches("<li ").count(), 7);
 }
 
 #[test]
@@ -223,17 +240,15 @@ fn a_large_heat_map_keeps_its_peak() {
         .flat_map(|y| shares(500).map(move |x| [x, y, x * y]))
         .collect();
     cells[100 * 500 + 400][2] = 7.0;
-    let figure = thinned(figure([Mark::Heatmap {
-        unit: "K".into(),
-        cells,
-    }]));
-    let Mark::Heatmap { cells, .. } = &figure.marks[0] else {
+    let figure = thinned(figure([heatmap("K", &cells)]));
+    let Mark::Heatmap { field, .. } = &figure.marks[0] else {
         panic!("it is still a heat map")
     };
-    for &[x, y, value] in cells {
+    let values = &field.snapshots[0].numbers;
+    for (&[x, y], &value) in field.places.iter().zip(values) {
         assert!((value - x * y).abs() < 0.01 || (value == 7.0 && (x - 0.8).hypot(y - 0.2) < 0.01));
     }
-    assert!(cells.iter().any(|cell| cell[2] == 7.0) && figure.to_html().contains("</div>K</div>"));
+    assert!(values.contains(&7.0) && figure.to_html(None).contains("</div>K</div>"));
 }
 
 fn awkward() -> impl Strategy<Value = f64> {
@@ -267,11 +282,11 @@ proptest! {
     ) {
         let points = cells.iter().map(|&[x, y, _]| [x, y]).collect::<Vec<_>>().repeat(repeat);
         let mut figure = match heat {
-            true => figure([Mark::Heatmap { unit: String::new(), cells }]),
-            false => figure([line("a", points.clone()), Mark::Points { label: "b".into(), points }]),
+            true => figure([heatmap("", &cells)]),
+            false => figure([line("a", points.clone()), Mark::Points { label: "b".into(), points, bars: cells.clone() }, Mark::Band { label: "c".into(), ranges: cells.repeat(repeat) }, Mark::histogram("d".into(), cells.as_flattened(), 3, &Axis { log: x_log, ..Axis::default() }, 1.0), Mark::Arrows { label: "e".into(), unit: String::new(), arrows: cells.iter().map(|&[x, y, v]| [[x, y], [v, y]]).collect() }]),
         };
         (figure.x.log, figure.y.log, figure.equal) = (x_log, y_log, equal);
-        let html = figure.thinned().to_html();
+        let html = figure.thinned().to_html(None);
         let outside_pictures = html.split('"').filter(|part| !part.starts_with("data:")).collect::<String>();
         prop_assert!(!outside_pictures.replace("finite", "").contains("inf") && !outside_pictures.contains("NaN"), "{html}");
     }

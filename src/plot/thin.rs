@@ -1,6 +1,6 @@
 //! Fits a figure into a budget of points, by looking at it ever more coarsely until it fits.
 
-use super::heatmap::{Grid, MOST_BINS};
+use super::arrows;
 use super::scale::Frame;
 use super::simplify::{Ink, Point, Stroke, envelope, seen, straighten};
 use super::{Figure, Mark};
@@ -15,6 +15,9 @@ const MARK_COST: usize = 8;
 const TOLERABLE: i32 = 4;
 /// So few marks are all drawn, however coarsely.
 const FEW_MARKS: usize = 12;
+/// How many points an error bar, and a range of a band, count for.
+const BAR_COST: usize = 10;
+const RANGE_COST: usize = 4;
 
 /// A line or a scatter, where it is seen.
 struct Shape {
@@ -43,40 +46,73 @@ impl Figure {
 
     pub(super) fn thinned_to(mut self, budget: usize) -> Self {
         let frame = Frame::around(&self).opened();
+
+        let has_ranges = |mark: &&Mark| matches!(mark, Mark::Points { bars: ranges, .. } | Mark::Band { ranges, .. } if !ranges.is_empty());
+        let share = budget / self.marks.iter().filter(has_ranges).count().max(1);
+        let bars_before = self.bars();
         for mark in &mut self.marks {
-            if let Mark::Heatmap { cells, .. } = mark
-                && cells.len() > MOST_BINS * MOST_BINS
-            {
-                *cells = Grid::new(cells, frame).map_or_else(Vec::new, |grid| grid.cells(frame));
+            match mark {
+                Mark::Heatmap { field, .. } => field.thin(frame),
+                Mark::Image { field } => field.thin(frame),
+                Mark::Arrows { arrows, .. } => arrows::thin(arrows, frame),
+                Mark::Points { bars, .. } => thin_bars(bars, share / BAR_COST),
+                Mark::Band { ranges, .. } => thin_band(ranges, share / RANGE_COST),
+                Mark::Line { .. } | Mark::Histogram { .. } => {}
             }
         }
-        if self
+        let series_before = self.marks.len();
+        self.thin_lines_and_dots(frame, budget);
+        if self.marks.len() < series_before {
+            self.note(&format!(
+                "{} of {series_before} series are drawn.",
+                self.marks.len()
+            ));
+        }
+        if self.bars() < bars_before {
+            self.note(&format!(
+                "{} of {bars_before} error bars are drawn.",
+                self.bars()
+            ));
+        }
+
+        self
+    }
+
+    fn bars(&self) -> usize {
+        self.marks
+            .iter()
+            .map(|mark| {
+                if let Mark::Points { bars, .. } = mark {
+                    bars.len()
+                } else {
+                    0
+                }
+            })
+            .sum()
+    }
+
+    fn thin_lines_and_dots(&mut self, frame: Frame, budget: usize) {
+        let cost: usize = self
             .marks
             .iter()
             .map(|mark| mark.points().len() + MARK_COST)
-            .sum::<usize>()
-            <= budget / 4
-        {
-            return self;
+            .sum();
+        if cost <= budget / 4 {
+            return;
         }
-
         let mut shapes: Vec<Shape> = self
             .marks
             .iter()
             .enumerate()
             .filter_map(|mark| Shape::new(mark, frame))
             .collect();
-        let all = shapes.len();
         mark_outermost(&mut shapes);
         let mut coarseness = 0;
         let thinned = loop {
+            let is_crowded = coarseness >= TOLERABLE || shapes.len() * 2 * MARK_COST > budget;
             match fit(&shapes, coarseness, budget) {
                 Some(thinned) => break thinned,
-                None if shapes.len() > FEW_MARKS
-                    && (coarseness >= TOLERABLE || shapes.len() * 2 * MARK_COST > budget) =>
-                {
-                    leave_some_out(&mut shapes);
-                }
+                None if shapes.len() > FEW_MARKS && is_crowded => leave_some_out(&mut shapes),
                 None => coarseness += 1,
             }
         };
@@ -86,39 +122,67 @@ impl Figure {
             .map(|shape| shape.mark)
             .zip(thinned)
             .peekable();
-        let mut index = 0;
-        self.marks.retain_mut(|mark| {
-            index += 1;
-            let (Mark::Line { points, .. } | Mark::Points { points, .. }) = mark else {
-                return true;
-            };
-            let Some((_, strokes)) = thinned.next_if(|(mark, _)| mark + 1 == index) else {
-                return false;
-            };
-            let values = |stroke: &Stroke| {
-                stroke
+        for (index, mut mark) in std::mem::take(&mut self.marks).into_iter().enumerate() {
+            if let Mark::Line { points, .. } | Mark::Points { points, .. } = &mut mark {
+                let Some((_, strokes)) = thinned.next_if(|(mark, _)| *mark == index) else {
+                    continue;
+                };
+                let values = |stroke: &Stroke| {
+                    stroke
+                        .iter()
+                        .map(|point| points[point.index])
+                        .collect::<Vec<_>>()
+                };
+                *points = strokes
                     .iter()
-                    .map(|point| points[point.index])
+                    .map(values)
                     .collect::<Vec<_>>()
-            };
-            *points = strokes
-                .iter()
-                .map(values)
-                .collect::<Vec<_>>()
-                .join(&[f64::NAN; 2]);
-            true
-        });
-        if shapes.len() < all {
-            self.caption = format!(
-                "{} ({} of {all} series are drawn.)",
-                self.caption,
-                shapes.len()
-            )
-            .trim()
-            .to_owned();
+                    .join(&[f64::NAN; 2]);
+            }
+            self.marks.push(mark);
         }
-        self
     }
+}
+
+/// Of each run of neighbours, keeps the longest bar.
+fn thin_bars(bars: &mut Vec<[f64; 3]>, most: usize) {
+    if bars.len() <= most {
+        return;
+    }
+    let length = |[_, low, high]: &[f64; 3]| (high - low).abs().max(0.0);
+    bars.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let runs = bars.chunks(bars.len().div_ceil(most.max(1)));
+    *bars = runs
+        .filter_map(|run| run.iter().max_by(|a, b| length(a).total_cmp(&length(b))))
+        .copied()
+        .collect();
+}
+
+/// Each run of neighbours becomes the range that holds them all, and the band keeps its two ends.
+fn thin_band(ranges: &mut Vec<[f64; 3]>, most: usize) {
+    let [first, inner @ .., last] = &ranges[..] else {
+        return;
+    };
+    if inner.len() <= most {
+        return;
+    }
+    let around = |run: &[[f64; 3]]| {
+        let whole = || {
+            run.iter()
+                .filter(|range| range.iter().all(|number| number.is_finite()))
+        };
+        let ends = || whole().flat_map(|&[_, low, high]| [low, high]);
+        let middle = whole()
+            .nth(whole().count() / 2)
+            .map_or(f64::NAN, |range| range[0]);
+        [
+            middle,
+            ends().fold(f64::NAN, f64::min),
+            ends().fold(f64::NAN, f64::max),
+        ]
+    };
+    let runs = inner.chunks(inner.len().div_ceil(most.max(1))).map(around);
+    *ranges = [*first].into_iter().chain(runs).chain([*last]).collect();
 }
 
 /// Every shape's strokes at this coarseness, if they fit. They do once a square of ink covers the plot.
@@ -183,7 +247,6 @@ impl Shape {
     fn new((index, mark): (usize, &Mark), frame: Frame) -> Option<Self> {
         let points = seen(mark.points(), frame);
         let (form, strokes) = match mark {
-            Mark::Heatmap { .. } => return None,
             Mark::Points { .. } => (Form::Scatter, vec![points]),
             Mark::Line { .. } => {
                 let graph = points.is_sorted_by_key(|point| point.x)
@@ -209,6 +272,7 @@ impl Shape {
                     strokes,
                 )
             }
+            _ => return None,
         };
         Some(Self {
             mark: index,

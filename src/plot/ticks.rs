@@ -1,14 +1,20 @@
 //! The marks along an axis, and what is written beside them.
 
 use plotters::coord::ranged1d::Ranged;
-use plotters::coord::types::RangedCoordf64;
+use plotters::coord::types::{RangedCoordf64, RangedCoordi32};
 
-use super::scale::{Scale, spaced, unspaced};
+use super::scale::{Scale, unspaced};
+use crate::units::superscript;
+
+#[derive(Clone, Debug)]
+pub struct Tick {
+    pub value: f64,
+    pub label: String,
+}
 
 #[derive(Debug, Default)]
 pub struct Ticks {
-    /// Each tick's share of the axis, and its label.
-    pub marks: Vec<(f64, String)>,
+    pub marks: Vec<Tick>,
     /// The labels count in this power of ten.
     power: i32,
     /// The labels count from this value, where they would otherwise differ only in a late digit.
@@ -28,7 +34,7 @@ impl Ticks {
     pub fn widest(&self) -> usize {
         self.marks
             .iter()
-            .map(|(_, label)| label.chars().count())
+            .map(|tick| tick.label.chars().count())
             .max()
             .unwrap_or(0)
     }
@@ -89,15 +95,12 @@ fn evenly(scale: Scale, most: usize) -> Ticks {
         size.div_euclid(3) * 3
     };
     let decimals = (power - exponent(step)).max(0) as usize;
-    let mark = |point: &f64| {
-        let share = scale.share(spaced(from + point * unit, scale.log)?);
-        Some((
-            share.clamp(0.0, 1.0),
-            decimal(point * unit / 10f64.powi(power), decimals),
-        ))
+    let mark = |point: &f64| Tick {
+        value: from + point * unit,
+        label: decimal(point * unit / 10f64.powi(power), decimals),
     };
     Ticks {
-        marks: points.iter().filter_map(mark).collect(),
+        marks: points.iter().map(mark).collect(),
         power,
         origin: origin.map(|(_, written)| written),
     }
@@ -110,13 +113,29 @@ fn roundest(low: f64, high: f64) -> (f64, String) {
         .filter_map(|digits| format!("{middle:.digits$e}").parse::<f64>().ok())
         .find(|value| (low..=high).contains(value))
         .unwrap_or(middle);
+    (value, written(value))
+}
+
+/// The greatest of 1, 2 and 5 times a power of ten that is at most `size`, and how it is written.
+pub fn round_below(size: f64) -> (f64, String) {
+    let power = exponent(size);
+    let mut candidates = [5, 2, 1]
+        .into_iter()
+        .filter_map(|digit| format!("{digit}e{power}").parse::<f64>().ok());
+    let value = candidates
+        .find(|round| *round <= size * (1.0 + 1e-6))
+        .unwrap_or(size);
+    (value, written(value))
+}
+
+fn written(value: f64) -> String {
     let written = match format!("{value:e}").split_once('e') {
         Some((digits, power)) if !(1e-4..1e7).contains(&value.abs()) => {
-            format!("{digits}×{}", power_of_ten(power.parse().unwrap_or(0)))
+            format!("{digits}×10{}", superscript(power))
         }
         _ => value.to_string(),
     };
-    (value, written.replace('-', "−"))
+    written.replace('-', "−")
 }
 
 fn decades(scale: Scale, most: usize) -> Ticks {
@@ -125,12 +144,14 @@ fn decades(scale: Scale, most: usize) -> Ticks {
     } else {
         &[1]
     };
-    let stride = (scale.span() / most as f64).ceil() as i32;
+    let powers = match factors {
+        [_] => RangedCoordi32::from(scale.low.ceil() as i32..scale.high.floor() as i32)
+            .key_points(most),
+        _ => (scale.low.floor() as i32..=scale.high.ceil() as i32).collect(),
+    };
     let plain = scale.low > -4.0 && scale.high < 5.0;
     let mut marks = Vec::new();
-    for power in
-        (scale.low.floor() as i32..=scale.high.ceil() as i32).filter(|power| power % stride == 0)
-    {
+    for power in powers {
         for &factor in factors {
             let share = scale.share(f64::from(power) + f64::from(factor).log10());
             let label = match factor {
@@ -141,11 +162,12 @@ fn decades(scale: Scale, most: usize) -> Ticks {
                 1 => power_of_ten(power),
                 _ => format!("{factor}×{}", power_of_ten(power)),
             };
-            marks.extend(
-                (-1e-9..=1.0 + 1e-9)
-                    .contains(&share)
-                    .then_some((share, label)),
-            );
+            if (-1e-9..=1.0 + 1e-9).contains(&share) {
+                marks.push(Tick {
+                    value: f64::from(factor) * 10f64.powi(power),
+                    label,
+                });
+            }
         }
     }
     Ticks {
@@ -164,38 +186,27 @@ fn decimal(value: f64, decimals: usize) -> String {
 }
 
 fn power_of_ten(power: i32) -> String {
-    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-    let raise = |sign: char| {
-        sign.to_digit(10)
-            .map_or('⁻', |digit| RAISED[digit as usize])
-    };
-    "10".chars()
-        .chain(power.to_string().chars().map(raise))
-        .collect()
+    format!("10{}", superscript(&power.to_string()))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn written(log: bool, low: f64, high: f64) -> (String, String) {
+    fn labels(log: bool, low: f64, high: f64) -> (String, String) {
         let ticks = Ticks::new(Scale { log, low, high }, 8);
-        let labels: Vec<&str> = ticks
-            .marks
-            .iter()
-            .map(|(_, label)| label.as_str())
-            .collect();
+        let labels: Vec<&str> = ticks.marks.iter().map(|tick| tick.label.as_str()).collect();
         (labels.join(" "), ticks.title("energy", "J"))
     }
 
     #[test]
     fn labels_are_round_and_have_the_digits_of_their_step() {
         assert_eq!(
-            written(false, -0.25, 0.65),
+            labels(false, -0.25, 0.65),
             ("−0.2 0 0.2 0.4 0.6".into(), "energy (J)".into())
         );
         assert_eq!(
-            written(false, 0.0, 3000.0).0,
+            labels(false, 0.0, 3000.0).0,
             "0 500 1000 1500 2000 2500 3000"
         );
     }
@@ -203,28 +214,28 @@ mod tests {
     #[test]
     fn a_far_power_of_ten_moves_into_the_unit() {
         assert_eq!(
-            written(false, 0.0, 4.2e-19),
+            labels(false, 0.0, 4.2e-19),
             ("0 100 200 300 400".into(), "energy (10⁻²¹ J)".into())
         );
-        assert_eq!(written(false, 1e9, 5e9).1, "energy (10⁹ J)");
+        assert_eq!(labels(false, 1e9, 5e9).1, "energy (10⁹ J)");
     }
 
     #[test]
     fn a_narrow_range_far_from_zero_counts_from_a_round_value() {
-        let (labels, title) = written(false, -9.81 - 2.2e-6, -9.81 + 2.2e-6);
+        let (written, title) = labels(false, -9.81 - 2.2e-6, -9.81 + 2.2e-6);
         assert_eq!(
-            (labels.as_str(), title.as_str()),
+            (written.as_str(), title.as_str()),
             ("−2 −1 0 1 2", "energy + 9.81 (10⁻⁶ J)")
         );
     }
 
     #[test]
     fn log_axes_mark_decades() {
-        assert_eq!(written(true, -1.1, 1.1).0, "0.1 0.2 0.5 1 2 5 10");
+        assert_eq!(labels(true, -1.1, 1.1).0, "0.1 0.2 0.5 1 2 5 10");
         assert_eq!(
-            written(true, -12.5, -0.5).0,
+            labels(true, -12.5, -0.5).0,
             "10⁻¹² 10⁻¹⁰ 10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻²"
         );
-        assert_eq!(written(true, 2f64.log10(), 6f64.log10()).0, "2 3 4 5 6");
+        assert_eq!(labels(true, 2f64.log10(), 6f64.log10()).0, "2 3 4 5 6");
     }
 }

@@ -9,6 +9,7 @@ use encoding_rs::UTF_8;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
 const SIZE_LIMIT: u64 = 4 << 20;
+const DATA_LIMIT: u64 = 256 << 20;
 const SAVE_AS_UTF8: &str = "save the file as UTF-8";
 
 #[derive(Debug)]
@@ -33,19 +34,42 @@ impl Decoded {
 /// Reads the file that will be known as `file`.
 pub fn read(path: &Path, file: FileId) -> Decoded {
     let error = |message: String| Diagnostic::error(Span::new(file, 0..0), message);
-    match read_within_limit(path) {
+    match read_within(path, SIZE_LIMIT) {
         Ok(Some(bytes)) => decode(&bytes, file),
         Ok(None) => Decoded::unreadable(error("this file is over the limit of 4 MiB".into())),
         Err(cause) => Decoded::unreadable(error(format!("cannot read this file: {cause}"))),
     }
 }
 
-fn read_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::with_capacity(4096);
-    File::open(path)?
-        .take(SIZE_LIMIT + 1)
-        .read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= SIZE_LIMIT).then_some(bytes))
+/// Reads a file of measurements. What is malformed is replaced, since it matters only in a cell that a proof reads.
+pub fn read_data(path: &Path) -> Result<String, String> {
+    let bytes = read_within(path, DATA_LIMIT).map_err(|cause| cause.to_string())?;
+    let bytes = bytes.ok_or("it is over the limit of 256 MiB")?;
+    // Most such files are taken as they are, with no copy.
+    let mut text = String::from_utf8(bytes)
+        .unwrap_or_else(|other| UTF_8.decode(other.as_bytes()).0.into_owned());
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if text[..text.floor_char_boundary(4096)].contains('\0') {
+        return Err("it holds zero bytes, as a workbook or UTF-16 with no byte order mark does: save it as CSV in UTF-8".into());
+    }
+    Ok(if text.contains('\n') {
+        text
+    } else {
+        with_unix_line_ends(text)
+    })
+}
+
+fn read_within(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
 /// A byte order mark may choose UTF-16. What is malformed is replaced, so that the rest of the file can still be checked.

@@ -88,6 +88,7 @@ pub fn load(mut loaded: Loaded) -> Loaded {
         reader.laws();
         reader.theme();
         reader.bibliography();
+        super::measurements::read(&mut loaded.project);
     }
     loaded
 }

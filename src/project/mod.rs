@@ -12,6 +12,7 @@ mod json;
 mod laws_folder;
 mod load;
 pub mod markdown;
+mod measurements;
 mod model;
 mod mounts;
 mod pairing;

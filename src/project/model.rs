@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::FrontMatter;
+use super::measurements::DataFile;
 use super::{Exclusions, Mount};
 use crate::diagnostic::{FileId, Sources, Span};
 use crate::shader::{self, Defines};
@@ -154,11 +155,23 @@ pub struct Page {
     pub proofs: Vec<ProofSection>,
     /// In the order in which they stand.
     pub cells: Vec<Cell>,
+    /// The files that its cells read.
+    pub data: Vec<DataFile>,
     /// Some of its cells could not be read, which has been reported. What it seems to lack is no further mistake.
     pub incomplete: bool,
 }
 
 impl Page {
+    /// The folders between the laws folder and its source.
+    pub fn source_folder(&self) -> &[String] {
+        let own_names = match self.kind {
+            PageKind::Index => 0,
+            PageKind::Law | PageKind::Plain => 1,
+            PageKind::Live => 2,
+        };
+        &self.route[..self.route.len().saturating_sub(own_names)]
+    }
+
     /// The law whose own page this is.
     pub fn own_law(&self) -> Option<LawId> {
         self.law.filter(|_| self.kind == PageKind::Law)

@@ -191,6 +191,7 @@ fn page(
         front_matter,
         proofs,
         cells,
+        data: Vec::new(),
         incomplete,
     }
 }

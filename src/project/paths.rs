@@ -40,3 +40,20 @@ pub fn relative(base: &Path, path: &Path) -> String {
         Err(_) => path.display().to_string(),
     }
 }
+
+/// Where `path` leads from `folder`, unless that is above the root.
+pub fn join(folder: &[String], path: &str) -> Option<String> {
+    let mut names: Vec<&str> = folder
+        .iter()
+        .filter(|_| !path.starts_with('/'))
+        .map(String::as_str)
+        .collect();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop()?,
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}

@@ -11,6 +11,7 @@ use super::markdown::{Events, Outline, raw_html};
 use super::tree::Tree;
 use super::{definitions, url};
 use crate::diagnostic::{Diagnostic, FileId, Span, nearest};
+use crate::project::paths::join;
 use crate::project::{LawId, PageId, PageKind, Project};
 use crate::workspace::LawFacts;
 
@@ -86,7 +87,7 @@ impl<'a> Links<'a> {
                     .rsplit('/')
                     .next()
                     .unwrap_or_default();
-                let path = url::folder(source_folder(project, index))
+                let path = url::folder(project.pages[index].source_folder())
                     .chars()
                     .chain(name.nfc())
                     .collect();
@@ -229,7 +230,7 @@ impl<'a> Links<'a> {
         broken: impl Fn(String) -> Diagnostic,
     ) -> Result<(String, Target), Diagnostic> {
         let laws = &self.project.config.laws;
-        let from_source = join(source_folder(self.project, page), path);
+        let from_source = join(self.project.pages[page].source_folder(), path);
         let from_page = join(&self.project.pages[page].route, path).filter(|_| usage == Use::Html);
         let mut readings = from_source.iter().chain(&from_page);
         if let Some((path, target)) = readings.find_map(|path| self.targets.get_key_value(path)) {
@@ -251,32 +252,4 @@ impl<'a> Links<'a> {
         ));
         Err(error.suggest(name, beside.take(MOST_CANDIDATES)))
     }
-}
-
-/// The folders between the laws folder and a page's source.
-fn source_folder(project: &Project, page: PageId) -> &[String] {
-    let page = &project.pages[page];
-    let own_names = match page.kind {
-        PageKind::Index => 0,
-        PageKind::Law | PageKind::Plain => 1,
-        PageKind::Live => 2,
-    };
-    &page.route[..page.route.len().saturating_sub(own_names)]
-}
-
-/// Where `path` leads from `folder`, unless that is above the root.
-fn join(folder: &[String], path: &str) -> Option<String> {
-    let mut names: Vec<&str> = folder
-        .iter()
-        .filter(|_| !path.starts_with('/'))
-        .map(String::as_str)
-        .collect();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => _ = names.pop()?,
-            _ => names.push(name),
-        }
-    }
-    Some(names.join("/"))
 }

@@ -1,6 +1,6 @@
 //! Writes a page's Markdown as HTML, with each cell's results in place.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, Tag, TagEnd, html::push_html};
@@ -11,7 +11,7 @@ use super::results::Results;
 use super::verdict::Verdict;
 use super::{highlight, url};
 use crate::html::{Text, put};
-use crate::project::{CellKind, Page};
+use crate::project::{Cell, CellKind, Page};
 
 #[derive(Default, Serialize)]
 pub struct Prose {
@@ -275,10 +275,39 @@ impl<'a> Writer<'a> {
         );
         highlight::fenced(&mut html, language, &code);
         html.push_str("</code></pre>");
-        if let Some((index, _)) = cell {
-            self.results.write_cell(&mut html, index);
+        if let Some((index, cell)) = cell {
+            self.write_data_links(&mut html, cell);
+            self.results
+                .write_cell(&mut html, index, &self.outline.labels);
         }
         html + "</div>\n"
+    }
+
+    fn write_data_links(&self, html: &mut String, cell: &Cell) {
+        let read_here = self
+            .page
+            .data
+            .iter()
+            .filter(|data| cell.span.range().contains(&data.place.range().start));
+        let link = |route: &str| {
+            let name = route.rsplit('/').next().unwrap_or(route);
+            format!(
+                "<a href=\"{}{}\">{}</a>",
+                url::root(&self.page.route),
+                url::encode(route),
+                Text(name)
+            )
+        };
+        let links: BTreeSet<String> = read_here
+            .filter_map(|data| Some(link(&data.found.as_ref().ok()?.route)))
+            .collect();
+        if !links.is_empty() {
+            put!(
+                html,
+                "<p class=\"data\">Data: {}</p>",
+                Vec::from_iter(links).join(", ")
+            );
+        }
     }
 
     /// As in Pandoc, a heading with nothing under it at the page's end is the list's own.

@@ -1,6 +1,7 @@
 //! What stands under each cell: verdicts, printed values, plots and failures.
 
 use super::highlight::{self, Dialect};
+use super::markdown::Label;
 use super::verdict::Verdict;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::html::{Text, put};
@@ -123,7 +124,8 @@ impl<'a> Results<'a> {
         problems(self.sources, &self.elsewhere)
     }
 
-    pub fn write_cell(&self, html: &mut String, cell: usize) {
+    /// `labels` give the numbers of its plots.
+    pub fn write_cell(&self, html: &mut String, cell: usize, labels: &[Label]) {
         let UnderCell { outputs, problems } = &self.cells[cell];
         if outputs.is_empty() && problems.is_empty() {
             return;
@@ -147,7 +149,12 @@ impl<'a> Results<'a> {
                         .for_each(|line| put!(html, "<p class=\"printed\">{}</p>", Text(line)));
                     tables.iter().for_each(|table| write_table(html, table));
                 }
-                Content::Plot(figure) => html.push_str(&figure.to_html()),
+                Content::Plot(figure) => {
+                    let label = labels
+                        .iter()
+                        .find(|label| Some(&label.name) == figure.id.as_ref());
+                    html.push_str(&figure.to_html(label.map(|label| label.shown.as_str())));
+                }
                 Content::Quote(_) => {}
             }
         }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod table;
+mod typeset;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -10,6 +11,8 @@ use num_traits::{CheckedAdd, CheckedMul, Signed, Zero};
 
 pub use advice::{NO_OFFSET_UNITS, advice};
 use table::{BASES, PREFIXES, UNITS};
+
+pub use typeset::superscript;
 
 pub type Exponent = num_rational::Ratio<i16>;
 
@@ -120,6 +123,11 @@ impl Size {
         decades: 0.0,
     };
 
+    pub const PERCENT: Self = Self {
+        factor: 1.0,
+        decades: -2.0,
+    };
+
     pub fn times(self, other: Self, power: Exponent) -> Self {
         let power = f64::from(*power.numer()) / f64::from(*power.denom());
         Self {
@@ -129,11 +137,18 @@ impl Size {
     }
 
     pub fn of(self, number: f64) -> f64 {
+        self.scaler()(number)
+    }
+
+    /// [`Self::of`], for many numbers.
+    pub fn scaler(self) -> impl Fn(f64) -> f64 {
         let ten = 10f64.powf(self.decades.abs());
-        if self.decades < 0.0 {
-            number * self.factor / ten
-        } else {
-            number * self.factor * ten
+        move |number| {
+            if self.decades < 0.0 {
+                number * self.factor / ten
+            } else {
+                number * self.factor * ten
+            }
         }
     }
 }
@@ -202,6 +217,24 @@ impl Unit {
         self.spelling
             .as_ref()
             .map_or_else(|| self.dimension.to_string(), |spelling| spelling.0.clone())
+    }
+
+    /// The same for a page's reader: `m/s²`.
+    pub fn typeset(&self) -> String {
+        typeset::typeset(&self.text())
+    }
+
+    /// One over it, spelled after it if it is one name.
+    pub fn reciprocal(&self) -> Self {
+        let dimension = Dimension(self.dimension.0.map(|power| -power));
+        let name = self
+            .spelling
+            .as_deref()
+            .filter(|(text, _)| !text.contains(['*', '/', '^']));
+        Self {
+            spelling: name.map(|(text, scale)| Arc::new((format!("1/{text}"), 1.0 / scale))),
+            ..dimension.into()
+        }
     }
 
     /// A value is shown divided by this.

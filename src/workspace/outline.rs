@@ -1,7 +1,7 @@
 //! What checking a page gave, cut down to what finds its proofs in the cache and puts their results in place.
 //!
 //! An outline is cached too, so that a page is checked again only if that could give something else: if its own text
-//! has changed, or a file whose declarations it consulted, or the names that the library declares.
+//! has changed, or its data, or a file whose declarations it consulted, or the names that the library declares.
 
 use std::collections::BTreeSet;
 
@@ -124,6 +124,11 @@ fn key(workspace: &Workspace, page: &Page) -> Key {
     let texts: Vec<_> = [page.file, law]
         .into_iter()
         .chain(live_pages.map(|live| live.file))
+        .chain(
+            page.data
+                .iter()
+                .map(|data| Some(data.found.as_ref().ok()?.file)),
+        )
         .map(|file| file.map(|file| (file, workspace.text_fingerprint(file))))
         .collect();
     Key::of(&(workspace.names, &page.path, texts))

@@ -70,6 +70,13 @@ impl<'p> Workspace<'p> {
 
         let mut checker = self.checker(vec![&own_names, &live_names, &self.library]);
         checker.defines = self.project.config.defines.with(&page.defines);
+        for data in &page.data {
+            let text = data
+                .found
+                .clone()
+                .map(|found| (found.file, self.project.sources.shared(found.file)));
+            checker.data.texts.insert(data.written.clone(), text);
+        }
         let mut programs = programs.iter();
         let live = (page.kind == PageKind::Live).then(|| {
             let program = checker.live_program(programs.next().ok_or(Reported)?)?;

@@ -1,4 +1,4 @@
-// Comforts that a page can do without: copy buttons, the reader's place in the contents, and a tidy print.
+// Comforts that a page can do without: copy buttons, players for animated plots, the place in the contents, and a tidy print.
 (() => {
   /** @param {Element} code */
   async function copy(code) {
@@ -21,6 +21,48 @@
     });
     code.after(button);
   }
+
+  /** @param {Element} player Of a plot that shows its last frame. */
+  function animate(player) {
+    const films = [...(player.parentElement?.querySelectorAll(".frames") ?? [])].map((film) => [...film.children]);
+    const last = films[0].length - 1;
+    const slider = Object.assign(document.createElement("input"), { type: "range", max: last, value: last, ariaLabel: "Frame" });
+    const button = Object.assign(document.createElement("button"), { textContent: "Play" });
+    let timer = 0;
+
+    /** @param {number} frame */
+    function show(frame) {
+      for (const film of films) {
+        const shown = Math.round((frame / last) * (film.length - 1));
+        film.forEach((image, index) => image.setAttribute("visibility", index === shown ? "visible" : "hidden"));
+      }
+      slider.valueAsNumber = frame;
+      slider.ariaValueText = `step ${films[0][frame].getAttribute("data-step")}`;
+      player.querySelector("span")?.replaceChildren(slider.ariaValueText);
+    }
+
+    function pause() {
+      clearInterval(timer);
+      timer = 0;
+      button.textContent = "Play";
+    }
+
+    function play() {
+      show(slider.valueAsNumber % last);
+      button.textContent = "Pause";
+      timer = window.setInterval(() => (slider.valueAsNumber < last ? show(slider.valueAsNumber + 1) : pause()), 150);
+    }
+
+    button.addEventListener("click", () => (timer ? pause() : play()));
+    slider.addEventListener("input", () => {
+      pause();
+      show(slider.valueAsNumber);
+    });
+    player.prepend(button, slider);
+    show(last);
+  }
+
+  document.querySelectorAll(".plot .player").forEach(animate);
 
   const entries = [...document.querySelectorAll(".contents a")].map((link) => ({
     link,

@@ -49,6 +49,16 @@ pub enum Form {
     Print,
     Plot,
     Mark(MarkKind),
+    Csv,
+    Statistic(Statistic),
+    Cumulative,
+    Interpolate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    Deviation,
+    Quantile,
 }
 
 type Row = (&'static str, Builtin);
@@ -145,6 +155,15 @@ const ORIGINAL: &[Row] = &[
 
 /// Every name since. Each yields to any name of the user's, so that no page changes its meaning.
 const ADDED: &[Row] = &[
+    form("csv", Form::Csv),
+    form("deviation", Form::Statistic(Statistic::Deviation)),
+    form("quantile", Form::Statistic(Statistic::Quantile)),
+    form("cumulative", Form::Cumulative),
+    form("interpolate", Form::Interpolate),
+    form("band", Form::Mark(MarkKind::Band)),
+    form("histogram", Form::Mark(MarkKind::Histogram)),
+    form("arrows", Form::Mark(MarkKind::Arrows)),
+    form("image", Form::Mark(MarkKind::Image)),
     ("unsigned", Builtin::OnBits(OnBits::Unsigned)),
     ("xor", Builtin::OnBits(OnBits::Xor)),
     ("count_bits", Builtin::OnBits(OnBits::CountBits)),

@@ -30,6 +30,10 @@ impl Checker<'_> {
         self.unguarded(|checker| match form {
             Form::Generate(generator) => checker.generate(name, generator, arguments, span),
             Form::Grid => checker.grid(arguments, span),
+            Form::Csv => checker.csv(arguments, span),
+            Form::Statistic(statistic) => checker.statistic(name, statistic, arguments, None, span),
+            Form::Cumulative => checker.cumulative(arguments, span),
+            Form::Interpolate => checker.interpolate(arguments, span),
             Form::Run => checker.run(arguments, span),
             Form::At => checker.pick(arguments, span),
             Form::Series(function) => checker.series(name, function, arguments, span),

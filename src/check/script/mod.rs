@@ -3,11 +3,14 @@
 //! Arithmetic in a proof is checked as anywhere else, with an `Input` for each value that varies. What does not work
 //! element by element (a generator, a reduction, a law, a run) becomes an instruction, and its result a new input.
 
+mod data;
 mod forms;
 mod kernels;
+mod plots;
 mod roots;
 mod runs;
 mod shows;
+mod statistics;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,6 +19,7 @@ use index_vec::IndexVec;
 
 pub use roots::Root;
 
+pub use self::data::DataFiles;
 use super::frame::{Binding, Context, Fixed, Frame};
 use super::library::{Declaration, Home};
 use super::{Checked, Checker, Reported};
@@ -80,6 +84,8 @@ pub struct Builder {
     cell: (Arc<str>, u32),
     draws: u64,
     turns: usize,
+    /// Where the `id` of each plot so far stands.
+    figure_ids: Vec<Span>,
     /// Inside `reference(…)`: how many calls and runs it has reached.
     references: Option<usize>,
     has_expectation: bool,
@@ -186,6 +192,8 @@ impl Checker<'_> {
         Ok(script
             .finish(heading)
             .only(|position, instruction| match instruction {
+                // A column that is not read is no part of the proof, nor of its cache key.
+                Instruction::Bind(_, Source::Data(_), _) => None,
                 _ if position >= own_from => Some(true),
                 Instruction::Output(_) => Some(false),
                 _ => None,

@@ -1,4 +1,4 @@
-//! `expect`, `print` and `plot`.
+//! `expect`, `print`, and the other calls that stand as statements.
 
 use crate::check::builtins::{Builtin, Form};
 use crate::check::coerce::Operand;
@@ -6,7 +6,7 @@ use crate::check::library::Class;
 use crate::check::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{Axes, Claim, Expr, MarkKind, Op, Plot, PlotMark, Relation, Shows, Type};
+use crate::ir::{Claim, Expr, Op, Relation, Shows, Type};
 use crate::syntax::ast::{self, Argument, Expect, ExprKind, Operator, Tolerance};
 
 impl Checker<'_> {
@@ -204,116 +204,5 @@ impl Checker<'_> {
         let (cell, start) = &self.script.cell;
         let written = &cell[(span.start - start) as usize..(span.end - start) as usize];
         written.split_whitespace().collect::<Vec<_>>().join(" ")
-    }
-
-    fn plot(&mut self, arguments: &[Argument], span: Span) -> Checked<Plot> {
-        let mut plot = Plot::default();
-        let mut operands: Vec<Vec<Operand>> = Vec::new();
-        self.each(arguments, |checker, Argument { name, value }| {
-            let Some(name) = name else {
-                let (mark, own) = checker.mark(value)?;
-                plot.marks.push(mark);
-                operands.push(own);
-                return Ok(());
-            };
-            match name.text().as_str() {
-                "x" => plot.labels[0] = checker.text(value, "an axis's label")?,
-                "y" => plot.labels[1] = checker.text(value, "an axis's label")?,
-                "caption" => plot.caption = checker.text(value, "a caption")?,
-                "equal" => {
-                    plot.equal = checker.constant_as(value, &Type::Bool, "`equal`")?[0] != 0.0
-                }
-                "log" => match checker.text(value, "`log`")?.as_str() {
-                    axes @ ("x" | "y" | "xy") => {
-                        plot.log = [axes.contains('x'), axes.contains('y')]
-                    }
-                    _ => return checker.error(value.span, "`log` is \"x\", \"y\" or \"xy\""),
-                },
-                other => {
-                    let error = Diagnostic::error(
-                        name.span,
-                        format!("`plot` takes nothing named `{other}`"),
-                    );
-                    let error = error.suggest(other, ["caption", "equal", "log"]);
-                    return checker.fail(
-                        error.hint("it takes marks, `x`, `y`, `log`, `equal` and `caption`"),
-                    );
-                }
-            }
-            Ok(())
-        })?;
-        if plot.marks.is_empty() {
-            return self.fail(
-                Diagnostic::error(span, "this plot has nothing to draw")
-                    .hint("add `line(x, y, \"label\")`"),
-            );
-        }
-        for (axis, name) in ["x", "y"].into_iter().enumerate() {
-            let along = operands.iter().map(|own| own[axis].clone()).collect();
-            let along = self.unify(along, &format!("the marks' units along {name}"))?;
-            plot.marks
-                .iter_mut()
-                .zip(along)
-                .for_each(|(mark, value)| mark.operands[axis] = value);
-        }
-        Ok(plot)
-    }
-
-    fn mark<'e>(&mut self, mark: &'e ast::Expr) -> Checked<(PlotMark, Vec<Operand<'e>>)> {
-        let not_a_mark = Diagnostic::error(
-            mark.span,
-            "a mark is `line(x, y, \"label\")`, `points(x, y, \"label\")` or `heatmap(x, y, value)`",
-        );
-        let ExprKind::Call(path, arguments) = &mark.kind else {
-            return self.fail(not_a_mark);
-        };
-        let name = path.text();
-        let Some((_, Builtin::Form(Form::Mark(kind)))) = self.builtin_at(path) else {
-            let marks = Builtin::all()
-                .filter(|(_, builtin)| matches!(builtin, Builtin::Form(Form::Mark(_))));
-            return self.fail(not_a_mark.suggest(&name, marks.map(|(name, _)| name)));
-        };
-        let (third, numbers) = match kind {
-            MarkKind::Line | MarkKind::Points => ("label", 2),
-            MarkKind::Heatmap => ("value", 3),
-        };
-        let given = self.partly_matched(&name, &["x", "y", third], arguments)?;
-        let Some(coordinates) = given[..numbers].iter().copied().collect::<Option<Vec<_>>>() else {
-            return self.fail(not_a_mark);
-        };
-        let operands = self.each(coordinates, |checker, value| {
-            let operand = checker.operand(value)?;
-            if operand.ty().is_scalar() && operand.ty().is_numeric() {
-                return Ok(operand);
-            }
-            let error = Diagnostic::error(
-                value.span,
-                format!("a plot draws numbers, but this is `{}`", operand.ty()),
-            );
-            checker.fail(error.hint("pick a component, or take a `length`"))
-        })?;
-        let values = operands
-            .iter()
-            .map(|operand| operand.value.clone())
-            .collect();
-        let mut mark = PlotMark {
-            kind,
-            operands: values,
-            label: String::new(),
-            case_label: None,
-        };
-        match given[2].filter(|_| numbers == 2) {
-            Some(ast::Expr {
-                kind: ExprKind::Text(label),
-                ..
-            }) => mark.label = label.clone(),
-            Some(label) => {
-                let label = self.expr(label)?;
-                self.require_axes(&label, Axes::CASES, "a label")?;
-                mark.case_label = Some(label);
-            }
-            None => {}
-        }
-        Ok((mark, operands))
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers and values as people read them.
 
 use crate::ir::Type;
+use crate::units::Unit;
 
 /// Enough to read a result.
 pub const SHOWN_DIGITS: usize = 5;
@@ -24,8 +25,15 @@ pub fn number(value: f64, digits: usize) -> String {
     }
 }
 
+/// How a unit is written: as Trait spells it in reports, and typeset in pages.
+type Spelling = fn(&Unit) -> String;
+
 /// Without the unit, in which it is shown nonetheless. A struct's fields have theirs, as they differ.
-pub fn bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
+pub fn typeset_bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
+    bare(numbers, ty, digits, Unit::typeset)
+}
+
+fn bare(numbers: &[f64], ty: &Type, digits: usize, spelling: Spelling) -> String {
     let part = |index: usize| (&numbers[ty.offset(index)..], ty.part(index));
     let mut parts: Vec<String> = match ty {
         Type::Bool => return (numbers[0] != 0.0).to_string(),
@@ -34,7 +42,7 @@ pub fn bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
         Type::Float(unit) => return number(numbers[0] / unit.scale(), digits),
         Type::Record(record) => {
             let field = |index: usize| match (
-                quantity(part(index).0, &part(index).1, digits),
+                spelled(part(index).0, &part(index).1, digits, spelling),
                 &record.name,
             ) {
                 (value, Some(_)) => format!("{} = {value}", record.fields[index].name),
@@ -43,22 +51,31 @@ pub fn bare(numbers: &[f64], ty: &Type, digits: usize) -> String {
             (0..ty.parts().min(MOST_PARTS)).map(field).collect()
         }
         _ => (0..ty.parts().min(MOST_PARTS))
-            .map(|index| bare(part(index).0, &part(index).1, digits))
+            .map(|index| bare(part(index).0, &part(index).1, digits, spelling))
             .collect(),
     };
     parts.extend((ty.parts() > MOST_PARTS).then(|| "…".into()));
     format!("({})", parts.join(", "))
 }
 
-pub fn with_unit(text: String, ty: &Type) -> String {
-    match ty.unit().text() {
-        unit if unit.is_empty() => text,
-        unit => format!("{text} {unit}"),
+pub fn with_unit(text: String, unit: &str) -> String {
+    if unit.is_empty() {
+        text
+    } else {
+        format!("{text} {unit}")
     }
 }
 
+fn spelled(numbers: &[f64], ty: &Type, digits: usize, spelling: Spelling) -> String {
+    with_unit(bare(numbers, ty, digits, spelling), &spelling(&ty.unit()))
+}
+
 pub fn quantity(numbers: &[f64], ty: &Type, digits: usize) -> String {
-    with_unit(bare(numbers, ty, digits), ty)
+    spelled(numbers, ty, digits, Unit::text)
+}
+
+pub fn typeset_quantity(numbers: &[f64], ty: &Type, digits: usize) -> String {
+    spelled(numbers, ty, digits, Unit::typeset)
 }
 
 #[cfg(test)]

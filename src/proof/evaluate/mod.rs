@@ -11,6 +11,7 @@ mod origin;
 mod print;
 mod reduction;
 mod series;
+mod statistics;
 mod untaken;
 
 use std::cell::Cell;
@@ -237,6 +238,21 @@ impl Evaluation<'_> {
                 operands,
                 stream,
             } => self.generate(*generator, operands, *stream, span)?,
+            Source::Data(numbers) => {
+                let shape = Shape {
+                    cases: Some(numbers.0.len()),
+                    ..Shape::SINGLE
+                };
+                Array::new(shape, 1, numbers.0.to_vec())
+            }
+            Source::Summarise {
+                summary,
+                value,
+                filter,
+                over,
+            } => self.summarise(summary, value, filter.as_ref(), *over, span)?,
+            Source::Cumulative { value, along } => self.cumulative(value, *along)?,
+            Source::Interpolate { operands, along } => self.interpolate(operands, *along, span)?,
             Source::Grid(lists) => cases::grid(&self.maps(lists)?, span)?,
             Source::Call(call) => self.call(call, span)?,
             Source::Reduce {

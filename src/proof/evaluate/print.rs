@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::array::{Array, Shape};
-use super::format::{SHOWN_DIGITS, bare, with_unit};
+use super::format::{SHOWN_DIGITS, typeset_bare, with_unit};
 use super::{Evaluation, Outcome};
 use crate::ir::{Expr, Type};
 use crate::proof::{Content, Printed, Table};
@@ -50,7 +50,7 @@ impl Evaluation<'_> {
 }
 
 fn table(shape: Shape, columns: &[Column]) -> Table {
-    let heading = |(name, ty, _): &Column| match ty.unit().text() {
+    let heading = |(name, ty, _): &Column| match ty.unit().typeset() {
         unit if unit.is_empty() => name.to_string(),
         unit => format!("{name} ({unit})"),
     };
@@ -69,7 +69,7 @@ fn table(shape: Shape, columns: &[Column]) -> Table {
             .chain(
                 columns
                     .iter()
-                    .map(|(_, ty, array)| bare(array.at(step, case), ty, SHOWN_DIGITS)),
+                    .map(|(_, ty, array)| typeset_bare(array.at(step, case), ty, SHOWN_DIGITS)),
             )
             .collect()
     };
@@ -89,8 +89,8 @@ pub fn quoted(array: &Array, ty: &Type) -> String {
         .data
         .chunks(array.width)
         .take(MOST_QUOTED)
-        .map(|element| bare(element, ty, SHOWN_DIGITS))
+        .map(|element| typeset_bare(element, ty, SHOWN_DIGITS))
         .collect();
     elements.extend((array.shape.len() > MOST_QUOTED).then(|| "…".into()));
-    with_unit(elements.join(", "), ty)
+    with_unit(elements.join(", "), &ty.unit().typeset())
 }

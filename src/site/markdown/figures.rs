@@ -7,11 +7,12 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use super::{Events, Label, LabelKind, written_words};
 use crate::diagnostic::{FileId, Span};
 use crate::html::Text;
-use crate::project::Page;
 use crate::project::markdown::{Attributes, erase};
+use crate::project::{CellKind, Page};
+use crate::syntax;
 
 /// Puts each `![A caption](wake.png){#fig-wake}` in a figure, and gives the labels of all the page's figures.
-pub fn number(_page: &Page, file: FileId, text: &str, events: &mut Events<'_>) -> Vec<Label> {
+pub fn number(page: &Page, file: FileId, text: &str, events: &mut Events<'_>) -> Vec<Label> {
     let pictures = labelled_pictures(text, events);
     let named = |picture: &Picture<'_>| {
         (
@@ -19,7 +20,12 @@ pub fn number(_page: &Page, file: FileId, text: &str, events: &mut Events<'_>) -
             Span::new(file, events[picture.events.start].1.clone()),
         )
     };
-    let mut figures: Vec<(String, Span)> = pictures.iter().map(named).collect();
+    let cells = page
+        .cells
+        .iter()
+        .filter(|cell| cell.kind == CellKind::Proof);
+    let plots = cells.flat_map(|cell| syntax::plot_ids(&cell.code, cell.span));
+    let mut figures: Vec<(String, Span)> = pictures.iter().map(named).chain(plots).collect();
     figures.sort_by_key(|(_, place)| *place);
 
     for picture in pictures.iter().rev() {

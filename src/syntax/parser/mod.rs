@@ -37,6 +37,15 @@ pub fn parse_quote(code: &str, place: Span, errors: &mut Vec<Diagnostic>) -> Opt
     })
 }
 
+/// A unit that stands in no source file.
+pub fn parse_unit(text: &str) -> Option<super::ast::Unit> {
+    let mut errors = Vec::new();
+    let unit = parse(text, Span::default(), &mut errors, |parser| {
+        parser.unit(true).ok().filter(|_| parser.at_end())
+    });
+    unit.filter(|_| errors.is_empty())
+}
+
 fn parse<T>(
     code: &str,
     place: Span,
