@@ -26,7 +26,14 @@ pub enum Goal {
 }
 
 /// Told of files and folders as the project turns out to depend on them; of folders, before they are read.
-pub type Observer<'a> = &'a mut dyn FnMut(&[PathBuf]);
+pub type Observer<'a> = &'a mut dyn FnMut(Watched);
+
+pub enum Watched<'a> {
+    /// Files, and folders in which every file counts.
+    Sources(&'a [PathBuf]),
+    /// Folders in which only shaders count.
+    Mounts(&'a [PathBuf]),
+}
 
 /// A project of which only the configuration has been read.
 pub struct Opened {
@@ -59,16 +66,17 @@ impl Opened {
     /// Reads the rest, and says whether it is fit to compile.
     pub fn load(self, observer: Observer) -> (Report, bool) {
         let Project { root, config, .. } = &self.loaded.project;
-        observer(
-            &[&config.laws, &config.templates].map(|folder| paths::resolve(&root.join(folder))),
-        );
+        let own =
+            [&config.laws, &config.templates].map(|folder| paths::resolve(&root.join(folder)));
+        observer(Watched::Sources(&own));
+        observer(Watched::Mounts(&project::mount_folders(root, config)));
         let Loaded {
             project,
             diagnostics,
             usable,
             also_read,
         } = project::load(self.loaded);
-        observer(&also_read);
+        observer(Watched::Sources(&also_read));
         (
             Report {
                 project,

@@ -6,6 +6,7 @@ mod language;
 mod language_errors;
 mod language_generated;
 mod loading;
+mod mounts;
 mod mutants;
 mod output_folder;
 mod proving;

@@ -115,6 +115,7 @@ fn any_file_name_gives_a_law_that_holds() {
 fn new_refuses_a_place_that_is_taken_or_gets_no_page() {
     let project = Scratch::new(&[
         WEIGHT[0],
+        WEIGHT[1],
         ("laws/guide/index.md", ""),
         ("laws/caf\u{e9}.md", ""),
     ]);

@@ -182,3 +182,27 @@ fn a_file_behind_a_link_is_watched_too() {
     project.write("README.md", "# After");
     server.await_page("/about/", "After", false);
 }
+
+#[test]
+fn a_mounted_folder_and_what_it_includes_are_watched() {
+    let project = Scratch::new(&[
+        ("docsite.json", r#"{ "shaders": { "fx": "../engine" } }"#),
+        (
+            "../engine/a.wgsl",
+            "#include \"gain.inc\"\nfn first() -> f32 { return GAIN; }",
+        ),
+        ("../engine/gain.inc", "const GAIN = 2.0;"),
+    ]);
+    let server = Server::start(&project);
+    server.await_page("/fx/a/", "fn.first", false);
+    project.write("../engine/gain.inc", "const OTHER = 2.0;");
+    server.await_page("/fx/a/", "Not all of this module compiles", false);
+    project.write("../engine/new/b.glsl", "float second() { return 1.0; }");
+    server.await_page("/fx/new/b/", "fn.second", false);
+
+    let [here, away] = ["../engine", "../away"].map(|folder| project.path(folder));
+    std::fs::rename(&here, &away).unwrap();
+    server.await_page("/fx/a/", "there is no folder", true);
+    std::fs::rename(&away, &here).unwrap();
+    server.await_page("/fx/a/", "fn.first", false);
+}

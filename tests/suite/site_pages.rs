@@ -135,7 +135,7 @@ fn laws_link_to_those_they_use_and_to_their_live_pages_and_back() {
         ("laws/alone.live.md", &live.replace("NAME", "two")),
     ]);
     project.run(&["build"]).exits(0);
-    let call = "<a href=\"../../half/\">a.half</a>(";
+    let call = "<a href=\"../../half/#fn.half\">a.half</a>(";
     assert_in_order(
         &project.read("site/b/quarter/index.html"),
         &["Uses", "href=\"../../half/\"", "The kernel", call, call],

@@ -1,4 +1,4 @@
-//! Follows `docs/tutorial.md` from an empty folder.
+//! Follows `docs/tutorial.md` and `docs/guide.md` from an empty folder.
 //!
 //! A `console` block is run, and each line of output that it shows must appear; `…` stands for any text. Another block
 //! belongs to the file that ends the sentence before it: a `diff` edits that file, a block after "Add" is appended to
@@ -10,7 +10,18 @@ use crate::common::Scratch;
 
 #[test]
 fn every_step_does_what_the_tutorial_says() {
-    let tutorial = include_str!("../../docs/tutorial.md");
+    let (folder, commands) = follow(include_str!("../../docs/tutorial.md"));
+    assert!(commands >= 8 && folder.exists("site/force/drag/live/index.html"));
+}
+
+#[test]
+fn every_step_does_what_the_guide_says() {
+    let (folder, commands) = follow(include_str!("../../docs/guide.md"));
+    assert!(commands >= 8 && folder.exists("site/engine/fog/index.html"));
+}
+
+/// Gives the folder as it is left, and how many commands were run.
+fn follow(tutorial: &str) -> (Scratch, usize) {
     let mut folder = Scratch::empty();
     let (mut events, mut paragraph, mut commands) =
         (Parser::new(tutorial).into_offset_iter(), "", 0);
@@ -52,7 +63,7 @@ fn every_step_does_what_the_tutorial_says() {
             _ => {}
         }
     }
-    assert!(commands >= 8 && folder.exists("site/force/drag/live/index.html"));
+    (folder, commands)
 }
 
 fn run(folder: &mut Scratch, step: &str) {

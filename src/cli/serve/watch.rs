@@ -10,8 +10,9 @@ use notify::{
     Watcher,
 };
 
+use crate::cli::pipeline::Watched;
 use crate::deadline;
-use crate::project::{CONFIG_FILE, is_skipped};
+use crate::project::{CONFIG_FILE, Name, is_skipped};
 
 /// An editor's save, or a checkout, is several events. They are over after this long without one.
 const QUIET: Duration = Duration::from_millis(50);
@@ -37,6 +38,7 @@ pub struct Watch {
 #[derive(Clone)]
 struct Sources {
     paths: Arc<Mutex<Vec<PathBuf>>>,
+    mounts: Arc<Mutex<Vec<PathBuf>>>,
     changed: Sender<()>,
 }
 
@@ -58,6 +60,7 @@ impl Changes {
     pub fn watch(&self, root: &Path) -> Watch {
         let sources = Sources {
             paths: Arc::default(),
+            mounts: Arc::default(),
             changed: self.sender.clone(),
         };
         let mut watch = Watch {
@@ -66,7 +69,7 @@ impl Changes {
             polled: None,
             sources,
         };
-        watch.add(&[root.join(CONFIG_FILE)]);
+        watch.add_sources(&[root.join(CONFIG_FILE)]);
         watch
     }
 
@@ -81,15 +84,48 @@ impl Changes {
 
 impl Watch {
     /// Watches these files and folders, which need not exist.
-    pub fn add(&mut self, paths: &[PathBuf]) {
+    pub fn add(&mut self, watched: Watched) {
+        match watched {
+            Watched::Sources(paths) => self.add_sources(paths),
+            Watched::Mounts(folders) => self.add_mounts(folders),
+        }
+    }
+
+    fn add_mounts(&mut self, folders: &[PathBuf]) {
+        lock(&self.sources.mounts).extend_from_slice(folders);
+        let sources = lock(&self.sources.paths).clone();
+        for folder in folders {
+            // A folder that is watched whole must not be watched again by itself.
+            let is_watched = |above: &&Path| {
+                sources
+                    .iter()
+                    .chain(folders)
+                    .any(|whole| above.starts_with(whole))
+            };
+            let above = folder.ancestors().skip(1).find(|above| above.is_dir());
+            if let Some(above) = above.filter(|above| !is_watched(above)) {
+                self.observe(above, RecursiveMode::NonRecursive);
+            }
+            self.observe(folder, RecursiveMode::Recursive);
+        }
+    }
+
+    fn add_sources(&mut self, paths: &[PathBuf]) {
         for path in paths {
-            let earlier = self.sources.paths().clone();
+            if lock(&self.sources.mounts)
+                .iter()
+                .any(|mount| path.starts_with(mount))
+            {
+                lock(&self.sources.paths).push(path.clone());
+                continue;
+            }
+            let earlier = lock(&self.sources.paths).clone();
             if !path.starts_with(&self.root)
                 || earlier.iter().any(|source| path.starts_with(source))
             {
                 continue;
             }
-            self.sources.paths().push(path.clone());
+            lock(&self.sources.paths).push(path.clone());
             // Only the folder above sees a thing made, or replaced as editors do it.
             let depth = path.components().count() - self.root.components().count();
             for parent in path.ancestors().skip(1).take(depth) {
@@ -127,23 +163,30 @@ impl Watch {
     }
 }
 
+fn lock(paths: &Mutex<Vec<PathBuf>>) -> MutexGuard<'_, Vec<PathBuf>> {
+    paths.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Sources {
-    fn paths(&self) -> MutexGuard<'_, Vec<PathBuf>> {
-        self.paths.lock().unwrap_or_else(PoisonError::into_inner)
+    fn concerns(&self, event: &Event) -> bool {
+        event.need_rescan() || event.paths.iter().any(|path| self.include(path))
     }
 
-    fn concerns(&self, event: &Event) -> bool {
-        let touches = |path: &PathBuf, source: &PathBuf| {
-            source.starts_with(path)
-                || path
-                    .strip_prefix(source)
-                    .is_ok_and(|inside| !inside.iter().any(is_skipped))
+    fn include(&self, path: &Path) -> bool {
+        let touches = |source: &PathBuf| {
+            let inside = path.strip_prefix(source);
+            source.starts_with(path) || inside.is_ok_and(|inside| !inside.iter().any(is_skipped))
         };
-        event.need_rescan()
-            || event
-                .paths
+        // An engine's other files, which its compiler may be writing all the time, are no change.
+        let may_hold_shaders = |mount: &&PathBuf| {
+            let is_shader = Name::of_shader(&path.to_string_lossy()).is_some();
+            is_shader || path.extension().is_none() || path.is_dir() || mount.starts_with(path)
+        };
+        lock(&self.paths).iter().any(touches)
+            || lock(&self.mounts)
                 .iter()
-                .any(|path| self.paths().iter().any(|source| touches(path, source)))
+                .filter(may_hold_shaders)
+                .any(touches)
     }
 }
 
