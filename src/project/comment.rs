@@ -1,7 +1,62 @@
 //! A law's opening comment.
 
+pub struct Opening {
+    pub summary: String,
+    pub source: Option<String>,
+    pub comment: String,
+}
+
+impl Opening {
+    pub fn of_law(text: &str) -> Self {
+        let (summary, source) = describe(text);
+        Self {
+            summary,
+            source,
+            comment: String::new(),
+        }
+    }
+
+    /// A module's comment may follow its imports, and may be a list of labels, of which `description:` sums it up.
+    pub fn of_module(text: &str) -> Self {
+        let is_preamble = |line: &&str| {
+            line.starts_with('#') || line.starts_with("import ") || line.trim().is_empty()
+        };
+        let preamble = text.split_inclusive('\n').take_while(is_preamble);
+        let text = &text[preamble.map(str::len).sum()..];
+        let (summary, source) = describe(text);
+        let lines = opening_lines(text);
+        let prose = lines.iter().map(|line| line.trim());
+        let prose: Vec<&str> = prose
+            .take_while(|line| !line.starts_with("Source:"))
+            .collect();
+        Self {
+            summary: description(&prose).unwrap_or(summary),
+            source,
+            comment: prose.join("\n").trim().to_owned(),
+        }
+    }
+}
+
+/// What follows `description:`, up to the next label.
+fn description(lines: &[&str]) -> Option<String> {
+    const LABEL: &str = "description:";
+    let is_label = |line: &str| {
+        line.split(' ')
+            .next()
+            .is_some_and(|word| word.ends_with(':'))
+    };
+    let start = lines.iter().position(|line| line.starts_with(LABEL))?;
+    let first = lines[start][LABEL.len()..].trim_start_matches([' ', '|', '>']);
+    let rest = lines[start + 1..].iter().take_while(|line| !is_label(line));
+    let words = [&first]
+        .into_iter()
+        .chain(rest)
+        .flat_map(|line| line.split_whitespace());
+    Some(words.collect::<Vec<_>>().join(" "))
+}
+
 /// The summary and the source that a law's opening comment gives.
-pub fn describe(law: &str) -> (String, Option<String>) {
+fn describe(law: &str) -> (String, Option<String>) {
     let mut summary = Vec::new();
     let mut source = Vec::new();
     let mut in_source = false;
@@ -54,7 +109,18 @@ fn opening_lines(law: &str) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::describe;
+    use super::{Opening, describe};
+
+    #[test]
+    fn a_module_is_described_past_its_imports() {
+        let labelled =
+            "#include \"a.glsl\"\n\n/*\nby: me\ndescription: |\n  Soft\n  noise\nuse: f(x)\n*/";
+        let opening = Opening::of_module(labelled);
+        assert_eq!(opening.summary, "Soft noise");
+        assert!(opening.comment.starts_with("by: me\n") && opening.comment.ends_with("f(x)"));
+        let plain = Opening::of_module("import a::b;\n// Soft noise.\n// Source: a book.");
+        assert_eq!([plain.summary, plain.comment], ["Soft noise."; 2]);
+    }
 
     #[test]
     fn summary_and_source_are_told_apart() {

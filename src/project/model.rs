@@ -124,6 +124,8 @@ pub struct Law {
     pub page: Option<PageId>,
     /// The opening comment, as plain text, without its `Source:` line.
     pub summary: String,
+    /// A mounted module's opening comment, line by line.
+    pub comment: String,
     pub source: Option<String>,
 }
 

@@ -7,7 +7,8 @@ use index_vec::IndexVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::cells::Split;
-use super::{Language, Law, LawId, Page, PageKind, Project, comment};
+use super::comment::Opening;
+use super::{Language, Law, LawId, Page, PageKind, Project};
 use crate::diagnostic::FileId;
 use crate::shader::Defines;
 
@@ -103,7 +104,15 @@ pub fn pair(project: &mut Project, files: Vec<Paired>) {
         let Role::Law(language) = name.role else {
             continue;
         };
-        let (summary, source) = comment::describe(&project.sources.get(*file).text);
+        let text = &project.sources.get(*file).text;
+        let Opening {
+            summary,
+            source,
+            comment,
+        } = match mount {
+            Some(_) => Opening::of_module(text),
+            None => Opening::of_law(text),
+        };
         let folders = name.route[..name.route.len() - 1].to_vec();
         law_at
             .entry(name.route.clone())
@@ -117,6 +126,7 @@ pub fn pair(project: &mut Project, files: Vec<Paired>) {
             folders,
             page: None,
             summary,
+            comment,
             source,
         });
     }

@@ -33,6 +33,8 @@ pub struct Law<'a> {
     /// The file as HTML.
     kernel: String,
     mounted: bool,
+    /// A mounted module's opening comment, as HTML.
+    comment: String,
     unproved: bool,
     definitions: Vec<Entry<'a>>,
     functions: usize,
@@ -106,6 +108,7 @@ impl<'a> Law<'a> {
             source_url: url::of_source(project, file),
             kernel,
             mounted: law.mount.is_some(),
+            comment: reference.opening(index),
             unproved: law.page.is_none_or(|page| {
                 let page = &project.pages[page];
                 page.wants_proofs(project) && page.proofs.is_empty()

@@ -111,6 +111,21 @@ impl<'a> Reference<'a> {
             .collect()
     }
 
+    /// A mounted module's opening comment as HTML, unless that is the comment of its first definition.
+    pub fn opening(&self, law: LawId) -> String {
+        let comment = &self.library.project.laws[law].comment;
+        let first = self.outcome.laws[law].definitions.iter().flatten().next();
+        if first.is_some_and(|first| {
+            first
+                .comment
+                .split_whitespace()
+                .eq(comment.split_whitespace())
+        }) {
+            return String::new();
+        }
+        comment::html(comment, |written| self.links.address(self.page, written))
+    }
+
     /// The calls in a law's file that lead to something shown, with their addresses, in the file's order.
     pub fn calls_in(&self, law: LawId) -> Vec<highlight::Link> {
         let definitions = self.outcome.laws[law].definitions.iter().flatten();
@@ -172,7 +187,10 @@ impl<'a> Reference<'a> {
         callees.dedup();
         let links = |names: &[Span]| {
             let links = names.iter().filter_map(|name| self.link_to(*name, law));
-            links.take(MOST_LINKS).collect::<Vec<_>>()
+            let mut links: Vec<Link> = links.take(MOST_LINKS).collect();
+            // One link stands for a function's overloads.
+            links.dedup_by(|later, earlier| later.title == earlier.title);
+            links
         };
         let called_by = links(&known.callers);
         let example = definition.example.as_ref();
@@ -194,7 +212,7 @@ impl<'a> Reference<'a> {
             source: highlighted(code, dialect, &calls),
             lines: code.lines().count(),
             calls: links(&callees),
-            called_by_more: known.callers.len() - called_by.len(),
+            called_by_more: known.callers.len().saturating_sub(MOST_LINKS),
             called_by,
             proofs: self.proofs(&definition.proofs),
             proofs_more: definition.proofs.len().saturating_sub(MOST_PROOFS),
