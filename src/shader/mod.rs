@@ -20,6 +20,7 @@ mod outline;
 mod parts;
 mod reflect;
 mod resolve;
+mod selects;
 mod sift;
 #[cfg(test)]
 mod tests;
@@ -45,6 +46,7 @@ pub use example::Example;
 pub use linked::{Linked, Root};
 pub use outline::{Item, Outline};
 pub use reflect::{Class, Global, GlobalHandle, Parameter, Passing};
+pub use selects::without_indexing;
 pub use text::token::{Token, TokenKind};
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Span};

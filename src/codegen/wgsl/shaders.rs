@@ -2,13 +2,16 @@
 
 use super::{Code, Writer};
 use crate::ir::{Expr, Type};
-use crate::shader::Call;
+use crate::shader::{Call, without_indexing};
 
 impl Writer {
     pub(super) fn shader_call(&mut self, call: &Call, arguments: &[Expr], result: &Type) -> Code {
         if self.shaders.insert(call.fingerprint) {
             self.enables.extend(call.enables.iter().cloned());
-            self.item(&call.declarations);
+            match self.avoids_indexing {
+                true => self.item(&without_indexing(call)),
+                false => self.item(&call.declarations),
+            }
         }
         let mut inputs = Vec::new();
         for argument in arguments {

@@ -22,3 +22,14 @@ fn bump(count: ptr<private, u32>) { *count += 2u; }
 fn bounce(ray: ptr<function, Ray>) -> bool { (*ray).bounces -= 1u; (*ray).start *= -1.0; return (*ray).inside; }
 fn parts(x: f32) -> vec2f { let both = modf(x); return vec2f(both.whole, both.fract); }
 fn above(v: vec3f) -> vec3<bool> { return v > vec3f(1.0); }
+
+const SQUARES = array(0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 144, 169, 196, 225);
+
+fn from_tables(i: i32) -> vec4i {
+    let primes = array(2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53);
+    var filled: array<vec2i, 20>;
+    filled[3] = vec2i(7, 8);
+    var changed = SQUARES;
+    changed[i] = -1;
+    return vec4i(SQUARES[SQUARES[i]], primes[i], filled[i].y, changed[i] + changed[i + 1]);
+}
