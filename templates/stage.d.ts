@@ -21,6 +21,9 @@ interface Host {
   wake: () => void;
 }
 
+/** Draws one mark of a scene. `nearest` is the depth of each pixel of the frame's triangles so far. */
+type Painter = (pen: Pen, readings: Readings, view: { camera: Camera; solid: boolean; nearest?: Float32Array }) => void;
+
 /** Something on the stage. */
 interface View {
   group: "bands" | "scenes" | "charts" | "controls" | "values";

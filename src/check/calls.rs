@@ -38,6 +38,15 @@ pub enum Passed<'e> {
     Around(Operand<'e>, Lattice, Expr),
 }
 
+impl<'e> Passed<'e> {
+    pub fn operand(&self) -> Option<&Operand<'e>> {
+        match self {
+            Self::Value(operand) | Self::Around(operand, ..) => Some(operand),
+            Self::Function(_) => None,
+        }
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn call(
         &mut self,
@@ -369,7 +378,7 @@ impl Checker<'_> {
             .clashes
             .extend(facts.clashes.iter().cloned());
         match (self.frame.context, facts.paired.first()) {
-            (Context::Procedure, Some(&(first, second))) => {
+            (Context::Procedure, Some(&(first, second))) if !self.program.is_standalone => {
                 self.two_collections(first, second, span)
             }
             (Context::Proof, _)

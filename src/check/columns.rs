@@ -70,7 +70,7 @@ impl Checker<'_> {
             return Ok(None);
         };
         for &other in found.iter().skip(1) {
-            if self.frame.context == Context::Procedure {
+            if self.frame.context == Context::Procedure && !self.program.is_standalone {
                 return self.two_collections(first, other, span);
             }
             // Whether a function's two tables may meet is for its caller to say.
@@ -93,7 +93,7 @@ impl Checker<'_> {
         );
         self.fail(
             error.hint(
-                "reduce one of them (`sum`, `max`…), or pass it whole to a `table` parameter",
+                "reduce one of them (`sum`, `max`…), pick its rows by number (`rows[i]`), or pass it whole to a `table` parameter",
             ),
         )
     }
@@ -135,32 +135,31 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         let argument = self.matched(name, &["collection"], arguments, span)?[0];
-        let (collection, row, lattice) =
-            match self.neighbourhood_named(argument) {
-                Some(around) => (
-                    around.lattice.collection,
-                    around.own_row,
-                    Some(around.lattice),
-                ),
-                None => {
-                    let column = self.expr(argument)?;
-                    let Some(collection) = self.collection_of(&[&column], span)? else {
-                        let error = Diagnostic::error(
-                            argument.span,
-                            format!("`{name}` takes a table or a lattice"),
-                        );
-                        let in_proof = self.frame.context == Context::Proof;
-                        return self.fail(error.maybe_hint(
-                            in_proof.then(|| "`count(x)` counts a value's cases".into()),
-                        ));
-                    };
-                    (
-                        collection,
-                        current_row(collection),
-                        self.lattice(collection),
-                    )
-                }
-            };
+        if self.frame.context == Context::Proof {
+            return self.about_run(name, question, argument);
+        }
+        let (collection, row, lattice) = match self.neighbourhood_named(argument) {
+            Some(around) => (
+                around.lattice.collection,
+                around.own_row,
+                Some(around.lattice),
+            ),
+            None => {
+                let column = self.expr(argument)?;
+                let Some(collection) = self.collection_of(&[&column], span)? else {
+                    let error = Diagnostic::error(
+                        argument.span,
+                        format!("`{name}` takes a table or a lattice"),
+                    );
+                    return self.fail(error);
+                };
+                (
+                    collection,
+                    current_row(collection),
+                    self.lattice(collection),
+                )
+            }
+        };
         Ok(match (question, lattice) {
             (AboutRows::Index, None) => row,
             (AboutRows::Size, None) => row_count(collection),

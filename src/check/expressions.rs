@@ -70,6 +70,7 @@ impl Checker<'_> {
             }
             ExprKind::ShownIn(value, unit) => self.shown_in(value, unit),
             ExprKind::Over(value, axis) => self.reduction_over(value, axis),
+            ExprKind::By(reduction, target) => self.scatter(reduction, target, span),
             ExprKind::Where(value, condition) => self.filtered(value, condition),
             ExprKind::List(_) | ExprKind::Sweep { .. } if self.frame.context != Context::Proof => {
                 let error = Diagnostic::error(span, "`[…]` makes cases, which only a proof has");
@@ -152,9 +153,7 @@ impl Checker<'_> {
                 .map_err(|e| *e)
                 .map(|condition| match condition.as_number() {
                     Some(truth) => Expr::bool(truth == 0.0),
-                    None if self.frame.context == Context::Proof => {
-                        condition.clone().unary(Op::Not)
-                    }
+                    None if self.frame.context.keeps_guards() => condition.clone().unary(Op::Not),
                     None => Expr::bool(true).unary(Op::Not),
                 });
         self.guarded(negated.as_ref().map_err(|e| *e), check)

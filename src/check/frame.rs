@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::lattices::Neighbourhood;
+use super::lattices::{Lattice, Neighbourhood};
 use super::library::{Declaration, Home};
+use super::program::Exit;
 use super::{Checked, Checker};
 use crate::diagnostic::Span;
 use crate::fingerprint::Fingerprint;
@@ -22,14 +23,31 @@ pub enum Context {
     Proof,
 }
 
+impl Context {
+    /// Whether it takes work out of an expression, and so must know when that work is needed.
+    pub fn keeps_guards(self) -> bool {
+        matches!(self, Self::Proof | Self::Procedure)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Binding {
     /// What the name stands for, and why it cannot be assigned.
     Fixed(Expr, Fixed),
     Variable(Expr),
     Neighbourhood(Neighbourhood),
+    Whole(Whole),
     /// Its declaration has a mistake.
     Broken,
+}
+
+/// A procedure's `table` or `lattice` parameter.
+#[derive(Clone, Debug)]
+pub struct Whole {
+    pub column: Expr,
+    /// `None` for a `table`.
+    pub lattice: Option<Lattice>,
+    pub is_var: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +93,9 @@ pub struct Frame {
     /// The type of each returned value, and whether it is a bare zero.
     pub returned: Vec<(Type, bool)>,
     pub loops: usize,
-    /// In a proof, the conditions under which the expression being checked is evaluated at all.
+    /// A procedure's body, and the loops of it that are being checked.
+    pub exits: Vec<Exit>,
+    /// In a proof or a procedure, the conditions under which the expression being checked is evaluated at all.
     pub guards: Vec<Expr>,
     /// It lies on a side of `?:`, `&&` or `||`.
     pub is_conditional: bool,
@@ -167,9 +187,7 @@ impl Checker<'_> {
         let was_dead = self.frame.maybe_dead;
         self.frame.maybe_dead |= is_constant;
         let outer_guards = self.frame.guards.len();
-        let guard = condition
-            .ok()
-            .filter(|_| self.frame.context == Context::Proof);
+        let guard = condition.ok().filter(|_| self.frame.context.keeps_guards());
         self.frame.guards.extend(guard.cloned());
         let was_conditional = std::mem::replace(&mut self.frame.is_conditional, true);
         let checked = check(self);

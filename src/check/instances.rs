@@ -12,7 +12,8 @@ use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
 use crate::ir::{
-    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Stmt, Type, Variable, diverges,
+    Boundary, CollectionId, ColumnId, Expr, ExprKind, Function, Node, Spacing, Stmt, Type,
+    Variable, diverges,
 };
 use crate::syntax::ast::{self, ItemKind, Name, TemplateKind, TypeKind};
 use crate::units::Unit;
@@ -20,7 +21,7 @@ use crate::units::Unit;
 /// How many instances of one generic function may wait on each other.
 const DEEPEST_EXPANSION: usize = 32;
 /// Drivers inline every call, and take minutes over a kernel with more operations than this.
-const LARGEST_KERNEL: u64 = 500_000;
+pub const LARGEST_KERNEL: u64 = 500_000;
 
 #[derive(Clone, Debug, Hash)]
 pub enum Inferred {
@@ -177,7 +178,7 @@ impl Checker<'_> {
         })
     }
 
-    fn instance_frame(instance: &Instance) -> Frame {
+    pub(super) fn instance_frame(instance: &Instance) -> Frame {
         let mut frame = Frame::new(instance.declaration.home.clone(), Context::Function);
         frame.used_at = instance.used_at.map(|span| {
             (
@@ -255,8 +256,8 @@ impl Checker<'_> {
                             Lattice {
                                 collection,
                                 dimensions,
-                                spacing: 1f64.to_bits(),
-                                periodic: false,
+                                spacing: Spacing::metres(1.0),
+                                boundaries: [Boundary::Wall; 3],
                             },
                         )
                     }
@@ -293,6 +294,10 @@ impl Checker<'_> {
         if function.facts.size <= LARGEST_KERNEL {
             return Ok(());
         }
+        self.too_large(span)
+    }
+
+    pub(super) fn too_large<T>(&mut self, span: Span) -> Checked<T> {
         let message =
             format!("this expands to more than {LARGEST_KERNEL} operations, which is the limit");
         self.halt(
@@ -432,7 +437,8 @@ impl Checker<'_> {
             "parameter",
         )?;
         let mut parameters = Vec::new();
-        for (ast::Parameter { name, ty }, given) in declared.iter().zip(given) {
+        for (parameter, given) in declared.iter().zip(given) {
+            let name = &parameter.name;
             let mut take = |checker: &mut Self, name: Arc<str>, ty: &Type| {
                 parameters.push(checker.frame.locals.named(name, ty.clone()));
                 parameters[parameters.len() - 1].read()
@@ -454,15 +460,7 @@ impl Checker<'_> {
                 }
                 Given::Table(view) => Binding::Fixed(column(self, view), Fixed::Parameter),
                 Given::Around(view, lattice) => {
-                    if let TypeKind::Lattice(_, dimensions) = &ty.kind
-                        && self.dimensions(dimensions)? != lattice.dimensions
-                    {
-                        let given = super::counted(lattice.dimensions, "dimension");
-                        return self.error(
-                            ty.span,
-                            format!("`{}` is given a lattice of {given}", name.text),
-                        );
-                    }
+                    self.require_dimensions(parameter, lattice)?;
                     let column = column(self, view);
                     let own_row = take(self, format!("{}_row", name.text).into(), &Type::Integer);
                     Binding::Neighbourhood(Neighbourhood {
@@ -482,6 +480,23 @@ impl Checker<'_> {
 
     pub(super) fn dimensions(&mut self, dimensions: &ast::Expr) -> Checked<usize> {
         self.size(dimensions, "a lattice's dimensions", 3)
+    }
+
+    pub(super) fn require_dimensions(
+        &mut self,
+        parameter: &ast::Parameter,
+        lattice: &Lattice,
+    ) -> Checked<()> {
+        if let TypeKind::Lattice(_, dimensions) = &parameter.ty.kind
+            && self.dimensions(dimensions)? != lattice.dimensions
+        {
+            let given = super::counted(lattice.dimensions, "dimension");
+            return self.error(
+                parameter.ty.span,
+                format!("`{}` is given a lattice of {given}", parameter.name.text),
+            );
+        }
+        Ok(())
     }
 
     /// Reports each constant of GPU code that binary32 cannot hold as a normal number.

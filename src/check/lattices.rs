@@ -3,16 +3,16 @@
 use super::frame::{Binding, Context};
 use super::{Checked, Checker, counted};
 use crate::diagnostic::Span;
-use crate::ir::{CollectionId, Expr, ExprKind, Op, Shape, Type};
+use crate::ir::rows::current_row;
+use crate::ir::{Boundary, CollectionId, Expr, ExprKind, Op, Shape, Spacing, Type};
 use crate::units::Dimension;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Lattice {
     pub collection: CollectionId,
     pub dimensions: usize,
-    /// The bits of the spacing in metres.
-    pub spacing: u64,
-    pub periodic: bool,
+    pub spacing: Spacing,
+    pub boundaries: [Boundary; 3],
 }
 
 impl Lattice {
@@ -47,7 +47,28 @@ impl Lattice {
     }
 
     pub fn spacing(&self) -> Expr {
-        Expr::float(f64::from_bits(self.spacing)).typed(Type::float(Dimension::LENGTH))
+        let length = Type::float(Dimension::LENGTH);
+        match &self.spacing {
+            Spacing::Fixed(metres) => Expr::float(metres.0[0]).typed(length),
+            Spacing::Set(column) => Expr::load(*column, length, Expr::integer(0)),
+        }
+    }
+
+    /// Any coordinate, brought into the lattice by its boundary.
+    pub fn within(&self, coordinate: Expr, axis: usize) -> Expr {
+        match self.boundaries[axis] {
+            Boundary::Periodic => coordinate.with(Op::Remainder, self.extent(axis)),
+            Boundary::Wall => coordinate.max(0).min(self.extent(axis) - 1),
+        }
+    }
+
+    /// The number of the row at these coordinates, which are within it.
+    pub fn row_at(&self, coordinates: Vec<Expr>) -> Expr {
+        let mut from_last = coordinates.into_iter().enumerate().rev();
+        let (_, last) = from_last.next().expect("a lattice has an axis");
+        from_last.fold(last, |line, (axis, coordinate)| {
+            line * self.extent(axis) + coordinate
+        })
     }
 }
 
@@ -90,7 +111,7 @@ impl Checker<'_> {
                 .share(lattice.coordinate(&around.own_row, axis), &mut statements);
             let last = || lattice.extent(axis).with(Op::Subtract, Expr::integer(1));
             // The offset is brought within the lattice first, so that adding it cannot overflow.
-            let there = if lattice.periodic {
+            let there = if lattice.boundaries[axis] == Boundary::Periodic {
                 let near = if offset.as_number().is_some_and(|steps| steps.abs() < 1e9) {
                     offset
                 } else {
@@ -129,7 +150,7 @@ impl Checker<'_> {
         let Shape::Lattice {
             dimensions,
             spacing,
-            periodic,
+            boundaries,
             ..
         } = shape
         else {
@@ -138,8 +159,8 @@ impl Checker<'_> {
         Some(Lattice {
             collection,
             dimensions: *dimensions,
-            spacing: spacing.0[0].to_bits(),
-            periodic: *periodic,
+            spacing: spacing.clone(),
+            boundaries: *boundaries,
         })
     }
 
@@ -149,6 +170,11 @@ impl Checker<'_> {
     ) -> Option<Neighbourhood> {
         match self.frame.value(&argument.as_name()?.text)? {
             Binding::Neighbourhood(around) => Some(around.clone()),
+            Binding::Whole(whole) => whole.lattice.clone().map(|lattice| Neighbourhood {
+                column: whole.column.clone(),
+                own_row: current_row(lattice.collection),
+                lattice,
+            }),
             _ => None,
         }
     }

@@ -22,6 +22,7 @@ mod operators;
 mod parts;
 mod program;
 mod reductions;
+mod rows;
 mod script;
 mod shaders;
 mod statements;
@@ -74,7 +75,7 @@ pub struct Checker<'a> {
     clashes: HashMap<Fingerprint, BTreeSet<Clash>>,
     /// When the evaluation of constants must end.
     pub deadline: Option<Deadline>,
-    programs: HashMap<(usize, Arc<str>), Checked<Arc<program::Declared>>>,
+    programs: HashMap<program::Key, Checked<Arc<program::Declared>>>,
     program: program::Builder,
     script: script::Builder,
     depth: usize,

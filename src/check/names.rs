@@ -155,6 +155,7 @@ impl<'a> Checker<'a> {
             Some(Binding::Fixed(value, _) | Binding::Variable(value)) => {
                 return Ok((value.clone(), 1));
             }
+            Some(Binding::Whole(whole)) => return Ok((whole.column.clone(), 1)),
             Some(Binding::Broken) => return Err(Reported),
             Some(Binding::Neighbourhood(around)) => {
                 let own = format!(

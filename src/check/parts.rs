@@ -1,6 +1,6 @@
 //! Fields, swizzles and indexes.
 
-use super::frame::{Binding, Context};
+use super::frame::Context;
 use super::{Checked, Checker, counted, listed};
 use crate::diagnostic::{Diagnostic, Span, nearest};
 use crate::ir::{Expr, ExprKind, Op, Record, Type};
@@ -103,18 +103,18 @@ impl Checker<'_> {
         indexes: &[ast::Expr],
         span: Span,
     ) -> Checked<Expr> {
-        let around = match whole
-            .as_name()
-            .and_then(|name| self.frame.value(&name.text))
-        {
-            Some(Binding::Neighbourhood(around)) => Some(around.clone()),
-            _ => None,
-        };
+        let around = self.neighbourhood_named(whole);
+        let written = whole;
         let whole = if around.is_some() {
             Ok(Expr::bool(false))
         } else {
             self.expr(whole)
         };
+        if let Ok(column) = &whole
+            && let Some(collection) = self.rows_named(written, column)
+        {
+            return self.gather(whole?, collection, indexes, span);
+        }
         let indexes = self.each(indexes, |checker, index| {
             checker.expr_as(index, &Type::Integer, "an index")
         });
@@ -161,7 +161,7 @@ impl Checker<'_> {
                     Some("`[i]` reads a component: pick a case with `at(x, case = i)`")
                 }
                 (Context::Procedure, _) => {
-                    Some("here `[i]` reads a component: read rows through a `table` parameter")
+                    Some("here `[i]` reads a component: a row is `rows[i].field`")
                 }
                 _ => None,
             };

@@ -12,7 +12,10 @@ impl Checker<'_> {
     /// `value where condition`: the condition goes to each outermost reduction of the value.
     pub(super) fn filtered(&mut self, value: &ast::Expr, condition: &ast::Expr) -> Checked<Expr> {
         let outer = self.frame.filter.take();
-        let filter = self.unguarded(|checker| checker.condition(condition));
+        let filter = match self.frame.context {
+            Context::Proof => self.unguarded(|checker| checker.condition(condition)),
+            _ => self.condition(condition),
+        };
         self.frame.filter = Some((filter.clone().unwrap_or(Expr::bool(true)), false));
         let checked = self.expr(value);
         let was_taken =
@@ -42,11 +45,7 @@ impl Checker<'_> {
                 );
             }
         };
-        if let ExprKind::Call(path, arguments) = &value.kind
-            && self.declaration(Class::Callable, &path.names).is_none()
-            && let Some((name, builtin)) = self.builtin_at(path)
-            && let Some(reduction) = builtin.as_reduction(arguments)
-        {
+        if let Some((name, reduction, arguments)) = self.as_reduction(value) {
             return self.reduction(
                 name,
                 reduction,
@@ -70,6 +69,21 @@ impl Checker<'_> {
         )
     }
 
+    /// The name, the kind and the arguments, if it is a call of a built-in reduction.
+    pub(super) fn as_reduction<'e>(
+        &mut self,
+        value: &'e ast::Expr,
+    ) -> Option<(&'e str, Reduction, &'e [Argument])> {
+        let ExprKind::Call(path, arguments) = &value.kind else {
+            return None;
+        };
+        if self.declaration(Class::Callable, &path.names).is_some() {
+            return None;
+        }
+        let (name, builtin) = self.builtin_at(path)?;
+        Some((name, builtin.as_reduction(arguments)?, arguments))
+    }
+
     pub(super) fn reduction(
         &mut self,
         name: &str,
@@ -78,6 +92,25 @@ impl Checker<'_> {
         over: Option<Axes>,
         span: Span,
     ) -> Checked<Expr> {
+        let (value, filter) = self.reduced(name, reduction, arguments, span)?;
+        if self.frame.context == Context::Proof {
+            return self.reduce_axes(reduction, value, filter, over, span);
+        }
+        let parts: Vec<&Expr> = [&value].into_iter().chain(&filter).collect();
+        match self.collection_of(&parts, span)? {
+            Some(collection) => Ok(self.reduce_rows(reduction, value, filter, collection)),
+            None => self.nothing_to_reduce(name, &value),
+        }
+    }
+
+    /// A reduction's value, and the `where` that it takes.
+    pub(super) fn reduced(
+        &mut self,
+        name: &str,
+        reduction: Reduction,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Checked<(Expr, Option<Expr>)> {
         let filter = self.frame.filter.take().map(|(filter, _)| filter);
         let value = self
             .matched(name, &["value"], arguments, span)
@@ -87,24 +120,20 @@ impl Checker<'_> {
                 (None, _) => self.expr(given[0]),
             });
         self.frame.filter = filter.clone().map(|filter| (filter, true));
-        let value = self.reducible(name, reduction, value?)?;
-        if self.frame.context == Context::Proof {
-            return self.reduce_axes(reduction, value, filter, over, span);
-        }
-        let parts: Vec<&Expr> = [&value].into_iter().chain(&filter).collect();
-        let Some(collection) = self.collection_of(&parts, span)? else {
-            let error = Diagnostic::error(
-                value.span,
-                format!("`{name}` reduces the rows of a column, but this is one value"),
-            );
-            return self.fail(error.hint(match value.ty {
-                Type::Vector(..) | Type::Array(..) => {
-                    "to combine components, loop over them with `for`"
-                }
-                _ => "a function takes a column through a `table<T>` parameter",
-            }));
-        };
-        Ok(self.reduce_rows(reduction, value, filter, collection))
+        Ok((self.reducible(name, reduction, value?)?, filter))
+    }
+
+    pub(super) fn nothing_to_reduce<T>(&mut self, name: &str, value: &Expr) -> Checked<T> {
+        let error = Diagnostic::error(
+            value.span,
+            format!("`{name}` reduces the rows of a column, but this is one value"),
+        );
+        self.fail(error.hint(match value.ty {
+            Type::Vector(..) | Type::Array(..) => {
+                "to combine components, loop over them with `for`"
+            }
+            _ => "a function takes a column through a `table<T>` parameter",
+        }))
     }
 
     fn reducible(&mut self, name: &str, reduction: Reduction, value: Expr) -> Checked<Expr> {
@@ -131,7 +160,7 @@ impl Checker<'_> {
         }
     }
 
-    fn reduce_rows(
+    pub(super) fn reduce_rows(
         &mut self,
         reduction: Reduction,
         value: Expr,

@@ -4,7 +4,8 @@ use super::coerce::Operand;
 use super::frame::{Binding, Context, Fixed};
 use super::{Checked, Checker, Reported, counted};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Expr, ExprKind, Stmt, Type, diverges};
+use crate::ir::rows::row_count;
+use crate::ir::{CollectionId, Expr, ExprKind, Stmt, Type, Variable, diverges};
 use crate::syntax::ast::{self, Name, Operator, Pattern, StmtKind, TypeKind};
 
 impl Checker<'_> {
@@ -69,15 +70,23 @@ impl Checker<'_> {
                 {
                     self.frame.ranges.insert(counter.id, (least, end - 1.0));
                 }
-                self.frame.loops += 1;
-                let body = self.scoped(|checker| {
-                    checker
-                        .frame
-                        .bind(name, Binding::Fixed(counter.read(), Fixed::Counter));
-                    checker.block(body)
-                });
-                self.frame.loops -= 1;
+                let body = self.loop_body(name, &counter, body);
                 out.push(Stmt::For(counter, Box::new(bounds?), body));
+            }
+            StmtKind::ForEach {
+                name,
+                condition,
+                body,
+            } => {
+                let counter = self.frame.locals.named(name.text.clone(), Type::Integer);
+                let rows = self.rows_where(condition, &counter, out);
+                let body = self.loop_body(name, &counter, body);
+                let (rows, test) = rows?;
+                out.push(Stmt::For(
+                    counter,
+                    Box::new([Expr::integer(0), rows]),
+                    vec![Stmt::If(test, body, Vec::new())],
+                ));
             }
             StmtKind::Block(inner) => out.extend(self.block(inner)),
             StmtKind::Break | StmtKind::Continue if self.frame.loops == 0 => {
@@ -109,6 +118,53 @@ impl Checker<'_> {
             StmtKind::Expect(_) | StmtKind::Item(_) | StmtKind::Broken => return self.unreadable(),
         }
         Ok(())
+    }
+
+    fn loop_body(&mut self, name: &Name, counter: &Variable, body: &[ast::Stmt]) -> Vec<Stmt> {
+        self.frame.loops += 1;
+        let body = self.scoped(|checker| {
+            checker
+                .frame
+                .bind(name, Binding::Fixed(counter.read(), Fixed::Counter));
+            checker.block(body)
+        });
+        self.frame.loops -= 1;
+        body
+    }
+
+    /// How many rows a column of conditions has, and its value in one of them, from its operands as they are now.
+    fn rows_where(
+        &mut self,
+        condition: &ast::Expr,
+        row: &Variable,
+        out: &mut Vec<Stmt>,
+    ) -> Checked<(Expr, Expr)> {
+        let condition = self.expr(condition)?;
+        let collection = self.collection_of(&[&condition], condition.span)?;
+        let Some(collection) = collection.filter(|_| matches!(condition.ty, Type::Bool)) else {
+            return self.not_a_range(condition.span);
+        };
+        let condition = self.held_column(condition, collection, out);
+        Ok((row_count(collection), self.in_row(condition, &row.read())))
+    }
+
+    pub(super) fn not_a_range<T>(&mut self, span: Span) -> Checked<T> {
+        let error = Diagnostic::error(span, "a loop is written `for (i in 0..n) { … }`");
+        self.fail(
+            error
+                .hint("a function may also loop over rows: `for (j in near(places, here, reach))`"),
+        )
+    }
+
+    /// The column is computed where it is used, from its other operands as they are now.
+    fn held_column(&mut self, column: Expr, collection: CollectionId, out: &mut Vec<Stmt>) -> Expr {
+        let (view, captured) = self.view(column, collection);
+        view.read(
+            captured
+                .into_iter()
+                .map(|value| self.frame.locals.bind(value, out))
+                .collect(),
+        )
     }
 
     pub(super) fn unused_result<T>(&mut self, span: Span) -> Checked<T> {
@@ -224,13 +280,10 @@ impl Checker<'_> {
         out: &mut Vec<Stmt>,
     ) -> Checked<Binding> {
         if !mutable && let Some(collection) = self.collection_of(&[&value], value.span)? {
-            // The column is computed where it is used, from its other operands as they are now.
-            let (view, captured) = self.view(value, collection);
-            let captured = captured
-                .into_iter()
-                .map(|value| self.frame.locals.bind(value, out))
-                .collect();
-            return Ok(Binding::Fixed(view.read(captured), Fixed::Let));
+            return Ok(Binding::Fixed(
+                self.held_column(value, collection, out),
+                Fixed::Let,
+            ));
         }
         let value = self.require_single(value, "a `var`")?;
         let variable = self.frame.locals.named(name.text.clone(), value.ty.clone());
@@ -269,7 +322,7 @@ impl Checker<'_> {
         Ok((places, value))
     }
 
-    fn place(&mut self, target: &ast::Expr) -> Checked<Expr> {
+    pub(super) fn place(&mut self, target: &ast::Expr) -> Checked<Expr> {
         if let ast::ExprKind::Tuple(parts) = &target.kind {
             let places = self.each(parts, Self::place)?;
             let ty = Type::tuple(places.iter().map(|place| place.ty.clone()));
@@ -286,15 +339,21 @@ impl Checker<'_> {
             );
         };
         let name = &path.names[0];
-        if let Some(&Binding::Fixed(_, fixed)) = self.frame.value(&name.text) {
+        let fixed = match self.frame.value(&name.text) {
+            Some(Binding::Fixed(_, fixed)) => Some(*fixed),
+            Some(Binding::Whole(whole)) if !whole.is_var => Some(Fixed::Parameter),
+            _ => None,
+        };
+        if let Some(fixed) = fixed {
             let what = fixed.described();
             let error = Diagnostic::error(
                 name.span,
                 format!("`{}` is {what}, so it cannot be assigned", name.text),
             );
             return self.fail(error.hint(match (self.frame.context, fixed) {
-                (Context::Procedure, _) => "a procedure assigns only to state".to_owned(),
-                (_, Fixed::Let) => "declare it with `var`".to_owned(),
+                (Context::Procedure, Fixed::Parameter) | (_, Fixed::Let) => {
+                    "declare it with `var`".to_owned()
+                }
                 _ => format!("copy it into a variable: `var copy = {};`", name.text),
             }));
         }
@@ -303,6 +362,7 @@ impl Checker<'_> {
         match &place.root().kind {
             _ if is_variable && self.frame.context == Context::Proof => Ok(place),
             ExprKind::Local(_) | ExprKind::State(_) => Ok(place),
+            ExprKind::Load(..) if self.frame.context == Context::Procedure => Ok(place),
             ExprKind::Compose(_) if place.is_bundle() => Ok(place),
             ExprKind::Compose(_) | ExprKind::Block(..) => self.fail(
                 Diagnostic::error(target.span, "a swizzle can be read but not assigned")
@@ -331,6 +391,7 @@ impl Checker<'_> {
                 .iter_mut()
                 .for_each(|place| self.fix_indexes(place, out)),
             ExprKind::Part(whole, _) => self.fix_indexes(whole, out),
+            ExprKind::Load(_, row) => **row = self.frame.locals.bind(row.take(), out),
             ExprKind::Index(whole, index) => {
                 self.fix_indexes(whole, out);
                 **index = self.frame.locals.bind((**index).clone(), out);

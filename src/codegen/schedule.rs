@@ -49,14 +49,17 @@ impl Phase<'_> {
 
     /// Whether later work would race with this phase if it joined it.
     fn races_with(&self, later: &Access) -> bool {
-        let crosses = |a: &Access, b: &Access| !a.writes.is_disjoint(&b.facts.loads);
+        let crosses = |a: &Access, b: &Access| {
+            !a.changes().is_disjoint(&b.facts.loads) || !a.stores.is_disjoint(&b.named)
+        };
         self.collection.is_some() && (crosses(&self.access, later) || crosses(later, &self.access))
     }
 
     /// Whether later work must stay after this phase.
     fn precedes(&self, later: &Access) -> bool {
         let affects = |a: &Access, b: &Access| {
-            !a.writes.is_disjoint(&b.named) || !a.writes.is_disjoint(&b.facts.loads)
+            let changes = a.changes();
+            !changes.is_disjoint(&b.named) || !changes.is_disjoint(&b.facts.loads)
         };
         affects(&self.access, later) || affects(later, &self.access)
     }
@@ -73,10 +76,10 @@ pub fn rows_are_independent(steps: &[Step]) -> bool {
                 .loads
                 .is_empty();
     });
-    !reduces && access.writes.is_disjoint(&access.facts.loads)
+    !reduces && access.changes().is_disjoint(&access.facts.loads)
 }
 
-/// With `keeps_loops_short`, no `for` stays inside a phase: each of its turns is dispatched.
+/// With `keeps_loops_short`, each turn of a `for` is dispatched, and no two steps that loop share a phase.
 pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>> {
     let mut nodes = Vec::new();
     for step in steps {
@@ -87,7 +90,7 @@ pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>>
         });
         let collection = collections.pop_first().flatten();
         let is_one_phase = collections.is_empty()
-            && access.writes.is_disjoint(&access.facts.loads)
+            && (collection.is_none() || access.changes().is_disjoint(&access.facts.loads))
             && !(keeps_loops_short && access.facts.loops);
         match step {
             Step::If(condition, then, otherwise) if !is_one_phase => {
@@ -111,6 +114,15 @@ pub fn schedule<'p>(steps: &'p [Step], keeps_loops_short: bool) -> Vec<Node<'p>>
                 });
             }
             _ => {
+                if keeps_loops_short && access.facts.loops {
+                    nodes.push(Node::Phase(Phase {
+                        collection,
+                        steps: vec![step],
+                        access,
+                        ..Phase::default()
+                    }));
+                    continue;
+                }
                 let phase = earliest_phase(&mut nodes, collection, &access);
                 phase.steps.push(step);
                 phase.access.add(step);
@@ -172,9 +184,7 @@ fn earliest_phase<'n, 'p>(
 pub fn carried(nodes: &[Node], columns: &mut BTreeSet<ColumnId>) {
     for node in nodes {
         match node {
-            Node::Phase(phase) => {
-                columns.extend(phase.needed().iter().chain(&phase.access.facts.loads))
-            }
+            Node::Phase(phase) => columns.extend(phase.needed()),
             Node::If(condition, then, otherwise) => {
                 columns.insert(*condition);
                 [then, otherwise]

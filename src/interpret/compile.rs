@@ -184,6 +184,22 @@ impl Compiler {
                 let register = self.owned(value);
                 self.body.locals.insert(variable.id, register);
             }
+            Stmt::Assign(
+                Expr {
+                    kind: ExprKind::Load(column, row),
+                    ..
+                },
+                value,
+            ) => {
+                let from = self.value(value);
+                let row = self.value(row);
+                self.emit(Instruction::Store {
+                    column: *column,
+                    row,
+                    from,
+                    count: value.ty.width() as u32,
+                });
+            }
             Stmt::Assign(place, value) => {
                 let from = self.value(value);
                 let width = value.ty.width();
@@ -420,7 +436,7 @@ impl Compiler {
                 });
             }
             ExprKind::Apply(op, operands) => self.apply(to, *op, operands, expr),
-            ExprKind::Reduce(_) | ExprKind::Derivative(_) => {
+            ExprKind::Near(_) | ExprKind::Reduce(_) | ExprKind::Derivative(_) => {
                 unreachable!("the IR has been lowered")
             }
             _ => self.put(to, expr),

@@ -110,6 +110,12 @@ pub enum Instruction {
         row: Register,
         count: u32,
     },
+    Store {
+        column: ColumnId,
+        row: Register,
+        from: Register,
+        count: u32,
+    },
     Extent {
         to: Register,
         collection: CollectionId,
@@ -151,7 +157,7 @@ pub enum Instruction {
 }
 
 pub struct Memory<'a> {
-    pub columns: &'a IndexSlice<ColumnId, [Vec<f64>]>,
+    pub columns: &'a mut IndexSlice<ColumnId, [Vec<f64>]>,
     pub extents: &'a IndexSlice<CollectionId, [[usize; 3]]>,
 }
 
@@ -159,7 +165,7 @@ impl Memory<'_> {
     /// For code outside any program.
     pub fn none() -> Self {
         Self {
-            columns: IndexSlice::from_slice(&[]),
+            columns: IndexSlice::from_slice_mut(&mut []),
             extents: IndexSlice::from_slice(&[]),
         }
     }
@@ -187,7 +193,7 @@ impl Machine {
             .for_each(|(register, number)| *register = *number);
     }
 
-    pub fn run(&mut self, entry: usize, memory: &Memory) -> Result<(), Stop> {
+    pub fn run(&mut self, entry: usize, memory: &mut Memory) -> Result<(), Stop> {
         self.returns.clear();
         if self.rounds {
             self.execute::<true>(entry, memory)
@@ -199,7 +205,7 @@ impl Machine {
     fn execute<const ROUNDS: bool>(
         &mut self,
         mut next: usize,
-        memory: &Memory,
+        memory: &mut Memory,
     ) -> Result<(), Stop> {
         let Self {
             code,
@@ -324,6 +330,17 @@ impl Machine {
                     let row = r[row as usize] as usize;
                     r[to as usize..][..count]
                         .copy_from_slice(&memory.columns[column][row * count..][..count]);
+                }
+                Instruction::Store {
+                    column,
+                    row,
+                    from,
+                    count,
+                } => {
+                    let count = count as usize;
+                    let row = r[row as usize] as usize;
+                    memory.columns[column][row * count..][..count]
+                        .copy_from_slice(&r[from as usize..][..count]);
                 }
                 Instruction::Extent { to, collection } => {
                     r[to as usize..][..3]

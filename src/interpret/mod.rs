@@ -69,7 +69,7 @@ impl Evaluator {
     }
 
     pub fn evaluate(&mut self) -> Result<&[f64], Stop> {
-        self.machine.run(self.entry, &Memory::none())?;
+        self.machine.run(self.entry, &mut Memory::none())?;
         Ok(&self.machine.registers[self.result.clone()])
     }
 }

@@ -104,7 +104,9 @@ impl Compiler {
     }
 
     fn component_wise(&mut self, op: Op, result: Held, left: Held, right: Held, site: u32) {
-        let is_whole = (left.ty.is_integral() && op != Op::ToFloat) || result.ty.is_integral();
+        let is_whole = (left.ty.is_integral() && op != Op::ToFloat)
+            || result.ty.is_integral()
+            || matches!(op, Op::Require(_));
         let kind = result.ty.scalar();
         for index in 0..result.width() {
             let [to, a, b] = [result, left, right].map(|value| value.component(index));

@@ -106,7 +106,7 @@ fn compile(
                 stored,
             }
         }
-        Step::Snapshot(..) => unreachable!("the program has been lowered"),
+        Step::Snapshot(..) | Step::Scatter(_) => unreachable!("the program has been lowered"),
         Step::If(condition, then, otherwise) => {
             let [then, otherwise] =
                 [then, otherwise].map(|steps| compile(steps, program, extents, compiler));
@@ -205,8 +205,8 @@ impl Runner {
         }
         self.machine.run(
             entry,
-            &Memory {
-                columns: &self.state,
+            &mut Memory {
+                columns: &mut self.state,
                 extents: &self.extents.0,
             },
         )?;

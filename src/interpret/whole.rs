@@ -69,6 +69,7 @@ pub fn on_wholes(op: Op, kind: Scalar, a: f64, b: f64) -> Option<f64> {
         Op::ToInteger if a.is_nan() => return None,
         Op::ToInteger if kind == Scalar::Integer => (a as i32).cast_unsigned(),
         Op::ToInteger => a as u32,
+        Op::Require(_) => return (x != 0).then_some(a),
         Op::Bound => return (x < y).then_some(a),
         Op::Quotient | Op::Remainder => return divided(op, kind, a as i64, b as i64),
         Op::Widen => return Some(a),

@@ -12,6 +12,8 @@ pub struct Access {
     /// Those of `named` whose earlier value they may need.
     pub reads: BTreeSet<ColumnId>,
     pub writes: BTreeSet<ColumnId>,
+    /// The columns that they assign in rows that they pick. Those count as loaded too.
+    pub stores: BTreeSet<ColumnId>,
     pub facts: Facts,
     /// Columns that have surely been written whole.
     replaced: BTreeSet<ColumnId>,
@@ -30,6 +32,10 @@ impl Access {
             Step::Snapshot(_, statements) | Step::Rows(_, statements) => statements
                 .iter()
                 .for_each(|statement| self.add_statement(statement)),
+            Step::Scatter(scatter) => {
+                step.walk(&mut |node| self.note(node));
+                self.replace(scatter.result);
+            }
             Step::If(condition, then, otherwise) => {
                 self.read(*condition);
                 self.add_uncertain(then);
@@ -63,9 +69,7 @@ impl Access {
                 value,
             ) => {
                 value.walk(&mut |node| self.note(node));
-                for set in [&mut self.named, &mut self.writes, &mut self.replaced] {
-                    set.insert(*column);
-                }
+                self.replace(*column);
             }
             _ => statement.walk(&mut |node| self.note(node)),
         }
@@ -78,6 +82,12 @@ impl Access {
         }
     }
 
+    fn replace(&mut self, column: ColumnId) {
+        for set in [&mut self.named, &mut self.writes, &mut self.replaced] {
+            set.insert(column);
+        }
+    }
+
     fn note(&mut self, node: Node) {
         self.facts.note(node);
         match node {
@@ -85,11 +95,11 @@ impl Access {
                 kind: ExprKind::State(column),
                 ..
             }) => self.read(*column),
-            Node::Stmt(Stmt::Assign(place, _)) => {
-                if let ExprKind::State(column) = place.root().kind {
-                    self.writes.insert(column);
-                }
-            }
+            Node::Stmt(Stmt::Assign(place, _)) => match place.root().kind {
+                ExprKind::State(column) => _ = self.writes.insert(column),
+                ExprKind::Load(column, _) => _ = self.stores.insert(column),
+                _ => {}
+            },
             _ => {}
         }
     }
@@ -101,5 +111,17 @@ impl Access {
             .chain(self.writes.difference(&self.replaced))
             .copied()
             .collect()
+    }
+
+    /// The columns that they change in any row.
+    pub fn changes(&self) -> BTreeSet<ColumnId> {
+        &self.writes | &self.stores
+    }
+
+    /// The columns that a value reads in any row.
+    pub fn columns_of(value: &Expr) -> BTreeSet<ColumnId> {
+        let mut access = Self::default();
+        value.walk(&mut |node| access.note(node));
+        &access.named | &access.facts.loads
     }
 }

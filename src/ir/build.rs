@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, ExprKind, Function, LocalId, Numbers, Op, Stmt, Type, Variable};
+use super::{ColumnId, Expr, ExprKind, Function, LocalId, Numbers, Op, Stmt, Type, Variable};
 use crate::diagnostic::Span;
 
 impl Expr {
@@ -65,9 +65,9 @@ impl Expr {
     /// Whether it only groups values that exist anyway, as a collection does its columns and a run its recordings.
     pub fn is_bundle(&self) -> bool {
         match (&self.kind, &self.ty) {
-            (ExprKind::Compose(parts), Type::Record(_)) => {
-                parts.iter().all(|part| part.is_atom() || part.is_bundle())
-            }
+            (ExprKind::Compose(parts), Type::Record(_)) => parts.iter().all(|part| {
+                part.is_atom() || part.is_bundle() || matches!(part.kind, ExprKind::Load(..))
+            }),
             _ => false,
         }
     }
@@ -76,6 +76,10 @@ impl Expr {
         let ty = self.ty.part(0);
         let span = self.span;
         Self::new(ExprKind::Index(Box::new(self), Box::new(index)), ty, span)
+    }
+
+    pub fn load(column: ColumnId, ty: Type, row: Expr) -> Self {
+        Self::new(ExprKind::Load(column, Box::new(row)), ty, Span::default())
     }
 
     pub fn apply(op: Op, operands: Vec<Expr>, ty: Type) -> Self {

@@ -66,6 +66,22 @@ pub fn normalize(vector: Expr) -> Expr {
     vector.unary(Op::Normalize).typed(plain)
 }
 
+/// The offset's nearest image in a periodic box, of which a side of zero is open.
+pub fn nearest(locals: &mut Locals, offset: Expr, sides: Expr) -> Expr {
+    let along = |offset: Expr, side: Expr| {
+        let wrapped = &offset - &side * (&offset / &side).unary(Op::Round);
+        side.equals(0.0).choose(offset, wrapped)
+    };
+    locals.sharing([offset, sides], |[offset, sides]| {
+        if offset.ty.is_scalar() {
+            return along(offset, sides);
+        }
+        let parts = (0..offset.ty.parts())
+            .map(|axis| along(offset.clone().part(axis), sides.clone().part(axis)));
+        Expr::compose(offset.ty.clone(), parts.collect())
+    })
+}
+
 pub fn outer(locals: &mut Locals, left: Expr, right: Expr, matrix: &Type) -> Expr {
     locals.sharing([left, right], |[left, right]| {
         let row = |index| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{CollectionId, ColumnId, Function, LocalId, Numbers, Slot, Type};
 use crate::diagnostic::Span;
-use crate::plan::Spoilt;
+use crate::plan::{FaultKind, Spoilt};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Variable {
@@ -53,6 +53,8 @@ pub enum ExprKind {
 
     /// In a proof, the element of a value that is being worked on.
     Input(Slot),
+    /// Lowered to a comparison, and in a loop over its places to a search of a grid too.
+    Near(Box<Near>),
     /// Lowered to a loop.
     Reduce(Box<Reduce>),
     /// Lowered to calls of a function that carries changes along with values.
@@ -69,6 +71,16 @@ pub struct Reduce {
     pub value: Expr,
     /// `value` is evaluated only for the rows where this holds.
     pub filter: Option<Expr>,
+}
+
+/// Whether `place` is less than `reach` from `here`.
+#[derive(Clone, Debug, Hash)]
+pub struct Near {
+    pub place: Expr,
+    pub here: Expr,
+    pub reach: Expr,
+    /// Of a periodic box, in which the nearest image counts.
+    pub sides: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -189,6 +201,8 @@ pub enum Op {
     Random,
     /// An index and a length give the index, or a fault if it is out of range.
     Bound,
+    /// Gives its condition, and faults if that is false.
+    Require(FaultKind),
 
     /// This and `Normalize` neither overflow nor underflow on the way.
     Length,
@@ -222,7 +236,7 @@ pub fn diverges(statements: &[Stmt]) -> bool {
     }
 }
 
-/// What an assignment changes: a `Local` or a `State`, under any number of `Part`s and `Index`es.
+/// What an assignment changes: a `Local` or a `State`, under any number of `Part`s and `Index`es, or a whole `Load`.
 pub type Place = Expr;
 
 impl Expr {
@@ -232,6 +246,16 @@ impl Expr {
             ExprKind::Part(whole, _) | ExprKind::Index(whole, _) => whole.root(),
             _ => self,
         }
+    }
+
+    pub fn root_mut(&mut self) -> &mut Expr {
+        if !matches!(self.kind, ExprKind::Part(..) | ExprKind::Index(..)) {
+            return self;
+        }
+        let (ExprKind::Part(whole, _) | ExprKind::Index(whole, _)) = &mut self.kind else {
+            unreachable!("it is a part")
+        };
+        whole.root_mut()
     }
 
     pub fn as_constant(&self) -> Option<&[f64]> {

@@ -64,6 +64,17 @@ impl Function {
         }
     }
 
+    /// The same function, as a pass has rewritten it.
+    pub(super) fn with_body(&self, body: Vec<Stmt>) -> Arc<Self> {
+        Self::new(
+            self.name.clone(),
+            self.parameters.clone(),
+            self.result.clone(),
+            body,
+            self.facts.declared(),
+        )
+    }
+
     /// A function of the same parameters that gives this one's derivative by one of them, typed as `result`.
     pub fn derivative(self: &Arc<Self>, parameter: usize, result: Type) -> Arc<Self> {
         let derivative = Derivative {
@@ -104,8 +115,10 @@ pub struct Facts {
     pub paired: BTreeSet<(CollectionId, CollectionId)>,
     /// It holds a mistake that has been reported, and must not be run.
     pub broken: bool,
-    /// It holds a reduction or a derivative.
+    /// It holds a reduction, a derivative or a `near`.
     pub needs_lowering: bool,
+    /// It holds a `near`.
+    pub searches: bool,
 }
 
 /// A full name that has two definitions.
@@ -145,6 +158,10 @@ impl Facts {
                     calls_shader: true,
                     ..Self::default()
                 }),
+                ExprKind::Near(_) => {
+                    self.searches = true;
+                    self.needs_lowering = true;
+                }
                 ExprKind::Reduce(_) => {
                     self.size = self.size.saturating_add(SIZE_OF_A_LOOP);
                     self.loops = true;
@@ -187,6 +204,7 @@ impl Facts {
         self.paired.extend(&other.paired);
         self.broken |= other.broken;
         self.needs_lowering |= other.needs_lowering;
+        self.searches |= other.searches;
     }
 
     /// Those of the facts that only the checker knows, which a rewritten function keeps.
@@ -207,6 +225,7 @@ pub fn fault_of(op: Op, operands: &[Expr]) -> Option<FaultKind> {
             ExprKind::Apply(Op::Reinterpret, _) => FaultKind::UnsignedIndex,
             _ => FaultKind::Index,
         }),
+        Op::Require(kind) => Some(kind),
         Op::ToInteger => Some(FaultKind::NanToInteger),
         Op::Watch { spoilt, field } => Some(FaultKind::State { spoilt, field }),
         Op::Quotient | Op::Remainder if operands[0].ty.is_integral() => {

@@ -6,14 +6,17 @@
 
 mod access;
 mod build;
+mod code;
 pub mod compound;
 mod expr;
 mod function;
 mod handles;
 mod job;
+pub mod linear;
 mod live;
 pub mod lower;
 mod program;
+mod rename;
 pub mod rows;
 mod script;
 mod types;
@@ -22,6 +25,7 @@ mod watch;
 
 pub use access::Access;
 pub use build::*;
+pub use code::Code;
 pub use expr::*;
 pub use function::*;
 pub use handles::*;

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{
-    ByCollection, ByColumn, CollectionId, ColumnId, Expr, ExprKind, Facts, Numbers, Stmt, Type,
+    ByCollection, ByColumn, CollectionId, ColumnId, Expr, ExprKind, Facts, Node, Numbers,
+    Reduction, Stmt, Type,
 };
 use crate::diagnostic::Span;
 
@@ -24,6 +25,10 @@ pub struct Program {
     /// Computes what a live page draws.
     pub show: Vec<Step>,
     pub facts: Facts,
+    /// The sizes for which it was lowered.
+    pub sizes: BTreeMap<CollectionId, [usize; 3]>,
+    /// For a column that a search loads, how best to order the rows that search.
+    pub tours: BTreeMap<ColumnId, Tour>,
 }
 
 impl Hash for Program {
@@ -46,6 +51,35 @@ pub struct Collection {
     pub shape: Shape,
 }
 
+/// An order of a collection's rows in which neighbours follow each other. Rows may run in any, and this is the fastest.
+#[derive(Clone, Copy, Debug)]
+pub struct Tour {
+    pub collection: CollectionId,
+    /// It lists the rows' numbers.
+    pub order: ColumnId,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Spacing {
+    /// In metres.
+    Fixed(Numbers),
+    /// A singleton's field, which a run sets.
+    Set(ColumnId),
+}
+
+impl Spacing {
+    pub fn metres(metres: f64) -> Self {
+        Self::Fixed(Numbers([metres].into()))
+    }
+}
+
+/// What lies past a lattice's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Boundary {
+    Wall,
+    Periodic,
+}
+
 #[derive(Clone, Debug, Hash)]
 pub enum Shape {
     Table {
@@ -53,8 +87,8 @@ pub enum Shape {
     },
     Lattice {
         dimensions: usize,
-        spacing: Numbers,
-        periodic: bool,
+        spacing: Spacing,
+        boundaries: [Boundary; 3],
         size: Option<[usize; 3]>,
     },
     /// One row for each stretch of another collection's rows, to reduce it in parallel.
@@ -83,7 +117,7 @@ pub struct Column {
     /// `None` for a singleton's field.
     pub collection: Option<CollectionId>,
     pub host: bool,
-    /// It holds a value only within one run of a procedure, and nothing outside reads it.
+    /// The compiler made it, and nothing outside the program reads it.
     pub scratch: bool,
     pub default: Numbers,
     /// The values of the first rows, end to end, if the declaration lists any.
@@ -126,7 +160,10 @@ impl Column {
 pub enum Step {
     /// A statement of a procedure, for each row of a collection or once. Every row reads the state as it was before.
     Snapshot(Option<CollectionId>, Vec<Stmt>),
-    /// Runs for each row of a collection, or once. It never loads a column that it writes, so rows run in any order.
+    /// Lowered to a sort and a fold.
+    Scatter(Box<Scatter>),
+    /// Runs for each row of a collection, or once. Rows run in any order: it never loads a column that it writes in its
+    /// own row, and a place that one row stores to is left alone by the others.
     Rows(Option<CollectionId>, Vec<Stmt>),
     /// The condition is a singleton's field.
     If(ColumnId, Vec<Step>, Vec<Step>),
@@ -137,6 +174,45 @@ pub enum Step {
         turns: Option<usize>,
         body: Vec<Step>,
     },
+}
+
+/// Gives each row of a column the reduction over the rows that name it.
+#[derive(Clone, Debug, Hash)]
+pub struct Scatter {
+    pub reduction: Reduction,
+    /// The next three are columns of this.
+    pub source: CollectionId,
+    pub value: Expr,
+    /// The others are evaluated only where this holds.
+    pub filter: Option<Expr>,
+    pub row: Expr,
+    pub result: ColumnId,
+}
+
+impl Scatter {
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        self.filter.iter().chain([&self.row, &self.value])
+    }
+
+    pub fn where_kept(&self, kept: Expr, otherwise: Expr) -> Expr {
+        match &self.filter {
+            Some(filter) => filter.clone().choose(kept, otherwise),
+            None => kept,
+        }
+    }
+}
+
+impl Step {
+    /// Visits the code of a step that is no `if` or `for`.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
+        match self {
+            Self::Snapshot(_, statements) | Self::Rows(_, statements) => statements
+                .iter()
+                .for_each(|statement| statement.walk(visit)),
+            Self::Scatter(scatter) => scatter.operands().for_each(|operand| operand.walk(visit)),
+            Self::If(..) | Self::For { .. } => {}
+        }
+    }
 }
 
 impl Program {
@@ -201,6 +277,7 @@ pub fn each_leaf<'p>(steps: &'p [Step], visit: &mut impl FnMut(&'p Step, Option<
     for step in steps {
         match step {
             Step::Snapshot(collection, _) | Step::Rows(collection, _) => visit(step, *collection),
+            Step::Scatter(scatter) => visit(step, Some(scatter.source)),
             Step::If(_, then, otherwise) => [then, otherwise]
                 .into_iter()
                 .for_each(|steps| each_leaf(steps, visit)),

@@ -176,9 +176,27 @@ pub struct Run {
     pub span: Span,
 }
 
+/// What a proof can ask about the rows of a run's collection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowFact {
+    Index,
+    Position,
+}
+
+impl RowFact {
+    pub const ALL: [Self; 2] = [Self::Index, Self::Position];
+}
+
 impl Run {
     pub fn slot_of(&self, column: ColumnId) -> Slot {
         self.first_slot + 1 + column.index()
+    }
+
+    /// These follow the columns' slots.
+    pub fn slot_about(&self, collection: CollectionId, fact: RowFact) -> Slot {
+        self.slot_of(self.program.columns.next_idx())
+            + RowFact::ALL.len() * collection.index()
+            + fact as usize
     }
 }
 
@@ -366,7 +384,9 @@ impl Instruction {
     pub fn outputs(&self) -> std::ops::Range<Slot> {
         match self {
             Self::Bind(slot, ..) => *slot..*slot + 1,
-            Self::Run(run) => run.first_slot..run.slot_of(run.program.columns.next_idx()),
+            Self::Run(run) => {
+                run.first_slot..run.slot_about(run.program.collections.next_idx(), RowFact::Index)
+            }
             Self::Sweep(sweep) => sweep.result..sweep.result + 1,
             Self::Output(_) => Slot::new(0)..Slot::new(0),
         }

@@ -1,6 +1,6 @@
 //! Visits every expression and statement under a node, parents first.
 
-use super::{Expr, ExprKind, LocalId, Reduce, Stmt};
+use super::{Expr, ExprKind, LocalId, Near, Reduce, Stmt};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -28,6 +28,10 @@ macro_rules! children {
                 $on_expr(index);
             }
             ExprKind::Choose(parts) => parts.$iter().for_each($on_expr),
+            ExprKind::Near(near) => {
+                let Near { place, here, reach, sides } = $($borrow)+ **near;
+                [place, here, reach].into_iter().chain(sides).for_each($on_expr);
+            }
             ExprKind::Reduce(reduce) => {
                 let Reduce { value, filter, .. } = $($borrow)+ **reduce;
                 filter.$iter().for_each($on_expr);

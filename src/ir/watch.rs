@@ -26,7 +26,7 @@ impl Program {
             })
         };
         Access::of(steps)
-            .writes
+            .changes()
             .into_iter()
             .filter_map(watcher)
             .collect()

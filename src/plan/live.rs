@@ -83,6 +83,9 @@ pub enum WidgetKind {
     Segments,
     Darts,
     Circle,
+    Triangles,
+    /// Its field `spacing` gives the distance between its rows.
+    Image,
     Slider,
     Choice,
     Toggle,
@@ -101,7 +104,7 @@ pub struct Widget {
     pub fields: BTreeMap<String, usize>,
     /// A series' `steps`.
     pub steps: Option<u32>,
-    /// A picture's size along x and y. Its rows have x varying fastest, and y points up.
+    /// A picture's or an image's size along x and y. Its rows have x varying fastest, and y points up.
     pub size: Option<[usize; 2]>,
 }
 

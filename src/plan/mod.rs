@@ -76,6 +76,8 @@ pub enum FaultKind {
     UnsignedIndex,
     Division,
     NanToInteger,
+    Singular,
+    PlaceNotFinite,
     /// A field of a watched program, by its column's number, has gone bad.
     State {
         spoilt: Spoilt,
@@ -102,6 +104,8 @@ impl FaultKind {
             Self::State { .. } => "the state holds a number that is not finite",
             Self::NanToInteger => "a NaN is converted to a whole number",
             Self::Index | Self::UnsignedIndex => "an index is out of range",
+            Self::Singular => "the matrix is singular: a pivot is zero",
+            Self::PlaceNotFinite => "a lattice is sampled at a place that is not finite",
             Self::Division => "an integer is divided by zero",
         }
     }

@@ -60,9 +60,9 @@ impl Prover<'_> {
         steps: usize,
         result: &mut ProofResult,
     ) -> Result<Live, Abort> {
-        let program = &lower::program(&live.program);
+        let program = &lower::program(&live.program, &live.program.extents(&BTreeMap::new()));
         let span = result.span;
-        let extents = program.extents(&BTreeMap::new());
+        let extents = program.sized();
         let request = Request {
             program,
             extents: &extents,

@@ -84,6 +84,8 @@ pub enum TemplateKind {
 
 #[derive(Debug)]
 pub struct Parameter {
+    /// A procedure may assign it.
+    pub is_var: bool,
     pub ty: Type,
     pub name: Name,
 }
@@ -179,6 +181,12 @@ pub enum StmtKind {
         to: Expr,
         body: Vec<Stmt>,
     },
+    /// Over the rows for which a column holds, as in `for (j in near(…))`.
+    ForEach {
+        name: Name,
+        condition: Expr,
+        body: Vec<Stmt>,
+    },
     Block(Vec<Stmt>),
     Break,
     Continue,
@@ -258,6 +266,8 @@ pub enum ExprKind {
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     ShownIn(Box<Expr>, Unit),
     Over(Box<Expr>, Name),
+    /// A reduction, and the row that each of its terms goes to.
+    By(Box<Expr>, Box<Expr>),
     Where(Box<Expr>, Box<Expr>),
     List(Vec<Expr>),
     Sweep {

@@ -10,7 +10,7 @@ use crate::check::{Checker, Script};
 use crate::codegen;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::fingerprint::Fingerprint;
-use crate::ir::{ExprKind, Function, Instruction, Node, Source, Step, each_leaf};
+use crate::ir::{ExprKind, Function, Instruction, Node, Source, each_leaf};
 use crate::project::{Page, Project};
 use crate::syntax::ast::{ItemKind, Module};
 
@@ -119,11 +119,7 @@ fn reached<'s>(scripts: impl Iterator<Item = &'s Script>) -> Vec<Arc<Function>> 
         };
         for steps in [&program.start, &program.main] {
             each_leaf(steps, &mut |step, _| {
-                if let Step::Snapshot(_, statements) | Step::Rows(_, statements) = step {
-                    statements
-                        .iter()
-                        .for_each(|statement| statement.walk(&mut |node| found.visit(node)));
-                }
+                step.walk(&mut |node| found.visit(node))
             });
         }
     }

@@ -4,6 +4,8 @@ mod bits;
 mod component_wise;
 mod components;
 mod geometric;
+mod spatial;
+mod square;
 
 use super::coerce::Operand;
 use super::frame::Context;
@@ -15,6 +17,7 @@ use bits::OnBits;
 use component_wise::ComponentWise;
 use components::OverComponents;
 use geometric::Geometric;
+use square::OfSquare;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -22,6 +25,10 @@ pub enum Builtin {
     Geometric(Geometric),
     OnBits(OnBits),
     OverComponents(OverComponents),
+    OfSquare(OfSquare),
+    Near,
+    Nearest,
+    Sample,
     Reduction(Reduction),
     AboutRows(AboutRows),
     Derivative,
@@ -170,6 +177,13 @@ const ADDED: &[Row] = &[
     ("bits", Builtin::OnBits(OnBits::Bits)),
     ("from_bits", Builtin::OnBits(OnBits::FromBits)),
     ("is_finite", Builtin::OnBits(OnBits::IsFinite)),
+    ("solve", Builtin::OfSquare(OfSquare::Solve)),
+    ("inverse", Builtin::OfSquare(OfSquare::Inverse)),
+    ("determinant", Builtin::OfSquare(OfSquare::Determinant)),
+    ("trace", Builtin::OfSquare(OfSquare::Trace)),
+    ("near", Builtin::Near),
+    ("nearest", Builtin::Nearest),
+    ("sample", Builtin::Sample),
     ("any_of", Builtin::OverComponents(OverComponents::AnyOf)),
     ("all_of", Builtin::OverComponents(OverComponents::AllOf)),
     ("least", Builtin::OverComponents(OverComponents::Least)),
@@ -202,7 +216,12 @@ impl Builtin {
     pub fn is_function(self) -> bool {
         matches!(
             self,
-            Self::ComponentWise(_) | Self::Geometric(_) | Self::OnBits(_) | Self::OverComponents(_)
+            Self::ComponentWise(_)
+                | Self::Geometric(_)
+                | Self::OfSquare(_)
+                | Self::Nearest
+                | Self::OnBits(_)
+                | Self::OverComponents(_)
         )
     }
 
@@ -271,6 +290,16 @@ impl Checker<'_> {
                     checker.over_components(name, function, operands)
                 })
             }
+            Builtin::OfSquare(function) => self.applied(
+                name,
+                function.arity(),
+                arguments,
+                span,
+                |checker, operands| checker.of_square(name, function, operands, span),
+            ),
+            Builtin::Nearest => self.applied(name, 2, arguments, span, Self::nearest),
+            Builtin::Near => self.near(arguments, span),
+            Builtin::Sample => self.sample(arguments, span),
             Builtin::Reduction(_) => unreachable!("a reduction was taken above"),
             Builtin::AboutRows(question) => self.about_rows(name, question, arguments, span),
             Builtin::Derivative => self.derivative(arguments, span),

@@ -1,6 +1,9 @@
 //! Programs: a namespace's state, and its procedures as steps.
 
+mod assignments;
+mod calls;
 mod checks;
+mod jumps;
 mod live;
 mod procedures;
 mod state;
@@ -9,7 +12,10 @@ mod widgets;
 
 use std::sync::Arc;
 
+pub use jumps::Exit;
+
 use super::frame::{Context, Frame};
+use super::instances::is_generic;
 use super::library::{Class, Declaration, Home};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
@@ -52,11 +58,17 @@ impl Owner {
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
     pub program: Program,
+    /// The layer that declares it.
+    layer: usize,
+    /// It only stands in for the callers of a procedure, whose collections may be the same or not.
+    pub is_standalone: bool,
+    /// The lattices whose spacing a run sets.
+    spaced: Vec<Arc<str>>,
     owners: Vec<Owner>,
     /// State whose declaration has a mistake.
     broken: Vec<Fingerprint>,
     /// Where statements go.
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// The procedures that have been inlined, once for each call.
     called: Vec<Fingerprint>,
 }
@@ -83,6 +95,9 @@ pub struct Declared {
     home: Home,
 }
 
+/// A program's layer and namespace, and the lattices whose spacing is set.
+pub type Key = (usize, Arc<str>, Vec<Arc<str>>);
+
 impl Checker<'_> {
     fn procedure_named(&self, namespace: &str, name: &str) -> Option<Declaration> {
         let declaration = self.declared_in(namespace, Class::Callable, name)?;
@@ -95,11 +110,22 @@ impl Checker<'_> {
 
     /// The program of a namespace, if it has a `main`.
     pub(super) fn program_named(&mut self, namespace: &str) -> Option<Checked<Arc<Declared>>> {
+        self.program_spaced(namespace, Vec::new())
+    }
+
+    /// The same, in which the spacing of these lattices is no constant but a setting.
+    pub(super) fn program_spaced(
+        &mut self,
+        namespace: &str,
+        spaced: Vec<Arc<str>>,
+    ) -> Option<Checked<Arc<Declared>>> {
         let main = self.procedure_named(namespace, "main")?;
-        let key = (main.home.layer, main.home.namespace.clone());
+        let key = (main.home.layer, main.home.namespace.clone(), spaced.clone());
         if !self.programs.contains_key(&key) {
             let frame = Frame::new(main.home.clone(), Context::Procedure);
-            let checked = self.within(frame, |checker| checker.build_program(&main)).0;
+            let checked = self
+                .within(frame, |checker| checker.build_program(&main, spaced))
+                .0;
             self.programs.insert(key.clone(), checked);
         }
         self.programs.get(&key).cloned()
@@ -114,14 +140,24 @@ impl Checker<'_> {
         }
         let Some(declared) = self.program_named(namespace) else {
             let belongs = |other: &&Declaration| match &other.item.kind {
-                ItemKind::Function(function) => function.result.is_none(),
+                ItemKind::Function(function) => {
+                    function.result.is_none() && function.parameters.is_empty()
+                }
                 other => matches!(other, ItemKind::State(_) | ItemKind::Widgets(_)),
             };
-            let is_first = self
+            let first = self
                 .members(&declaration.home)
                 .iter()
                 .find(belongs)
-                .is_some_and(|first| first.key() == declaration.key());
+                .map(Declaration::key);
+            if let (None, ItemKind::Function(syntax)) = (first, &declaration.item.kind) {
+                return if is_generic(syntax) {
+                    Ok(())
+                } else {
+                    self.standalone_procedure(declaration, syntax)
+                };
+            }
+            let is_first = first == Some(declaration.key());
             if is_first && self.spaces(namespace).all(|(.., space)| !space.incomplete) {
                 let message = format!(
                     "`{}` is part of a program, but `{namespace}` has no `void main()`",
@@ -141,8 +177,16 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn build_program(&mut self, main: &Declaration) -> Checked<Arc<Declared>> {
-        self.program = Builder::default();
+    fn build_program(
+        &mut self,
+        main: &Declaration,
+        spaced: Vec<Arc<str>>,
+    ) -> Checked<Arc<Declared>> {
+        self.program = Builder {
+            layer: main.home.layer,
+            spaced,
+            ..Builder::default()
+        };
         self.program.program.name = main.home.namespace.clone();
         let members = self.members(&main.home);
         self.note_use(main);

@@ -1,93 +1,24 @@
-//! The statements of a procedure. Each becomes a step, and each `let` a column of its own.
+//! The statements of a procedure. Each becomes a step, and each local a column of its own.
 
-use crate::check::frame::{Binding, Context, Fixed, Frame};
+use super::jumps::Jump;
+
+use crate::check::frame::{Binding, Fixed};
 use crate::check::library::{Class, Declaration};
 use crate::check::{Checked, Checker, Reported};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{CollectionId, Column, ColumnId, Expr, ExprKind, Step, Stmt, Type};
-use crate::syntax::ast::{self, Argument, ItemKind, Name, Pattern, StmtKind, TypeKind};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{CollectionId, Column, ColumnId, Expr, Step, Stmt, Type};
+use crate::syntax::ast::{self, Argument, ItemKind, Name, StmtKind};
 
-/// Procedures are inlined, so calls that double at each level would never end.
-const MOST_CALLS: usize = 2000;
+/// A loop that may be left early is dispatched whole only if it has no more turns than this.
+const MOST_TURNS_WASTED: usize = 8;
 
 impl Checker<'_> {
-    pub(super) fn inline(
+    /// `later` are the statements after it in its block.
+    pub(super) fn procedure_statement(
         &mut self,
-        procedure: &Declaration,
-        arguments: &[Argument],
-        span: Span,
+        statement: &ast::Stmt,
+        later: &[ast::Stmt],
     ) -> Checked<()> {
-        let (name, ItemKind::Function(syntax)) = (&procedure.item.name, &procedure.item.kind)
-        else {
-            return Err(Reported);
-        };
-        if *procedure.home.namespace != *self.program.program.name {
-            return self.error(
-                span,
-                format!("`{}` is a procedure of another program", name.text),
-            );
-        }
-        if let Some((_, parameter)) = syntax.template.first() {
-            return self.error(
-                parameter.span,
-                "a procedure cannot be a template: its state has one type",
-            );
-        }
-        self.require_no_cycle(procedure.key(), name, span)?;
-        self.program.called.push(procedure.key());
-        if self.program.called.len() > MOST_CALLS {
-            return self.halt(Diagnostic::error(
-                span,
-                format!("procedures expand to more than {MOST_CALLS} calls, which is the limit"),
-            ));
-        }
-        let mut frame = Frame::new(procedure.home.clone(), Context::Procedure);
-        frame.instance = Some((procedure.key(), name.clone()));
-        let names: Vec<&str> = syntax
-            .parameters
-            .iter()
-            .map(|parameter| &*parameter.name.text)
-            .collect();
-        for (parameter, argument) in syntax
-            .parameters
-            .iter()
-            .zip(self.matched(&name.text, &names, arguments, span)?)
-        {
-            if matches!(parameter.ty.kind, TypeKind::Function) {
-                let function = self.function_argument(&parameter.name.text, argument, false)?;
-                frame
-                    .declarations
-                    .push((parameter.name.text.clone(), 0, function));
-                continue;
-            }
-            let value = self.initial_value(
-                Some(&parameter.ty),
-                &Pattern::Name(parameter.name.clone()),
-                Some(argument),
-                span,
-            )?;
-            frame.bind(
-                &parameter.name,
-                Binding::Fixed(self.held(&parameter.name.text, value)?, Fixed::Parameter),
-            );
-        }
-        let (_, frame) = self.deeper(span, |checker| {
-            Ok(checker.within(frame, |checker| checker.procedure_block(&syntax.body)))
-        })?;
-        self.frame.known.absorb(&frame.known);
-        self.frame.known.functions.insert(procedure.item.name.span);
-        Ok(())
-    }
-
-    fn procedure_block(&mut self, statements: &[ast::Stmt]) {
-        self.scoped(|checker| {
-            for statement in statements {
-                checker.frame.known.broken |= checker.procedure_statement(statement).is_err();
-            }
-        });
-    }
-
-    fn procedure_statement(&mut self, statement: &ast::Stmt) -> Checked<()> {
         let span = statement.span;
         match &statement.kind {
             StmtKind::Declare {
@@ -96,24 +27,19 @@ impl Checker<'_> {
                 value,
                 mutable,
             } => {
-                // A declared type is welcome on what is in effect a `let`.
-                if *mutable && ty.is_none() {
-                    let error =
-                        Diagnostic::error(span, "a procedure has no `var`: what changes is state");
-                    self.report(error.hint(
-                        "use `let`, add a field to the state, or move the work into a function",
-                    ));
-                }
                 let value = self.initial_value(ty.as_ref(), pattern, value.as_ref(), span);
-                let name = pattern.names().first().map_or("", |name| &name.text);
-                let value = value.and_then(|value| self.held(name, value));
-                let is_var = *mutable && ty.is_none();
+                let Some(first) = pattern.names().first() else {
+                    return self.bind_pattern(pattern, value, |_, _, _| Err(Reported));
+                };
+                // One with a declared type that is never assigned is in effect a `let`, and may be a constant.
+                if *mutable && (ty.is_none() || self.may_assign(later, first)) {
+                    return self.bind_pattern(pattern, value, |checker, name, part| {
+                        Ok(Binding::Variable(checker.variable(&name.text, part)?))
+                    });
+                }
+                let value = value.and_then(|value| self.held(&first.text, value));
                 self.bind_pattern(pattern, value, |_, _, part| {
-                    Ok(if is_var {
-                        Binding::Broken
-                    } else {
-                        Binding::Fixed(part, Fixed::Let)
-                    })
+                    Ok(Binding::Fixed(part, Fixed::Let))
                 })
             }
             StmtKind::Assign {
@@ -131,37 +57,73 @@ impl Checker<'_> {
                 to,
                 body,
             } => self.procedure_loop(name, from, to, body),
+            StmtKind::ForEach { condition, .. } => self
+                .expr(condition)
+                .and_then(|_| self.not_a_range(condition.span)),
             StmtKind::Block(inner) => {
                 self.procedure_block(inner);
                 Ok(())
             }
             StmtKind::Call(call) => {
-                if let ast::ExprKind::Call(path, arguments) = &call.kind
-                    && let Some(callee) = self.declaration(Class::Callable, &path.names)
-                    && matches!(
-                        callee.item.kind,
-                        ItemKind::Function(ast::Function { result: None, .. })
-                    )
-                {
+                if let Some((callee, arguments)) = self.procedure_called(call) {
                     return self.inline(&callee, arguments, span);
                 }
                 self.expr(call)?;
                 self.unused_result(span)
             }
-            StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => {
-                let error =
-                    Diagnostic::error(span, "a procedure has no `return`, `break` or `continue`");
-                self.fail(error.hint("put the statements that may be skipped in an `if`"))
+            StmtKind::Break => self.jump(Jump::Break, span),
+            StmtKind::Continue => self.jump(Jump::Continue, span),
+            StmtKind::Return(None) => self.jump(Jump::Return, span),
+            StmtKind::Return(Some(value)) => {
+                let error = Diagnostic::error(value.span, "a procedure returns no value");
+                self.fail(error.hint("assign it to a `var` parameter"))
             }
             StmtKind::Expect(_) | StmtKind::Item(_) | StmtKind::Broken => self.unreadable(),
         }
     }
 
+    fn procedure_called<'e>(
+        &mut self,
+        call: &'e ast::Expr,
+    ) -> Option<(Declaration, &'e [Argument])> {
+        let ast::ExprKind::Call(path, arguments) = &call.kind else {
+            return None;
+        };
+        let callee = self.declaration(Class::Callable, &path.names)?;
+        matches!(
+            callee.item.kind,
+            ItemKind::Function(ast::Function { result: None, .. })
+        )
+        .then_some((callee, arguments))
+    }
+
+    /// Whether any of the statements assigns the name, or passes it to a procedure that has a `var` parameter.
+    fn may_assign(&mut self, statements: &[ast::Stmt], name: &Name) -> bool {
+        statements.iter().any(|statement| match &statement.kind {
+            StmtKind::Assign { target, .. } => starts_with(target, name),
+            StmtKind::Call(call) => self.procedure_called(call).is_some_and(|(callee, arguments)| {
+                let has_var = matches!(&callee.item.kind, ItemKind::Function(syntax) if syntax.parameters.iter().any(|parameter| parameter.is_var));
+                has_var && arguments.iter().any(|argument| starts_with(&argument.value, name))
+            }),
+            StmtKind::If { arms, otherwise } => {
+                arms.iter().map(|(_, body)| body).chain([otherwise]).any(|body| self.may_assign(body, name))
+            }
+            StmtKind::For { body, .. } | StmtKind::Block(body) => self.may_assign(body, name),
+            _ => false,
+        })
+    }
+
     /// The value as it is now, whatever later statements assign.
-    fn held(&mut self, name: &str, value: Expr) -> Checked<Expr> {
+    pub(in crate::check) fn held(&mut self, name: &str, value: Expr) -> Checked<Expr> {
         if value.as_constant().is_some() {
-            return Ok(value);
+            Ok(value)
+        } else {
+            self.variable(name, value)
         }
+    }
+
+    /// A column, or a singleton's field, that starts with this value.
+    fn variable(&mut self, name: &str, value: Expr) -> Checked<Expr> {
         let span = value.span;
         let collection = self.collection_of(&[&value], span)?;
         let column = self.scratch(name, value, collection);
@@ -182,58 +144,11 @@ impl Checker<'_> {
         column
     }
 
-    fn add_step(&mut self, collection: Option<CollectionId>, statements: Vec<Stmt>) {
+    pub(super) fn add_step(&mut self, collection: Option<CollectionId>, statements: Vec<Stmt>) {
         self.require_binary32(&statements);
         self.program
             .steps
             .push(Step::Snapshot(collection, statements));
-    }
-
-    fn assign_state(&mut self, places: Expr, mut value: Expr, span: Span) -> Checked<()> {
-        let mut targets = Vec::new();
-        columns_assigned(&places, &mut targets);
-        let columns = &self.program.program.columns;
-        let full_name = |column: &Column| format!("`{}.{}`", column.owner, column.name);
-        let first = full_name(&columns[targets[0]]);
-        let collection = columns[targets[0]].collection;
-        if let Some(host) = targets
-            .iter()
-            .map(|target| &columns[*target])
-            .find(|column| column.host)
-        {
-            let error = Diagnostic::error(
-                places.span,
-                format!(
-                    "{} is a `host` field, so the program cannot assign it",
-                    full_name(host)
-                ),
-            );
-            return self.fail(error.hint("only a proof or a live page's control sets it"));
-        }
-        if let Some(other) = targets
-            .iter()
-            .map(|target| &columns[*target])
-            .find(|column| column.collection != collection)
-        {
-            let message = format!(
-                "{first} and {} have different rows, so one statement cannot assign both",
-                full_name(other)
-            );
-            return self.fail(
-                Diagnostic::error(places.span, message)
-                    .hint("bind the value with `let`, and assign each"),
-            );
-        }
-        if collection.is_some() {
-            self.collection_of(&[&places, &value], span)?;
-        } else {
-            self.require_single(places.clone(), &first)?;
-            value = self.require_single(value, &first)?;
-        }
-        let mut statements = Vec::new();
-        self.assign(places, value, &mut statements);
-        self.add_step(collection, statements);
-        Ok(())
     }
 
     fn procedure_branches(
@@ -274,15 +189,14 @@ impl Checker<'_> {
             .map(|(from, to)| (to - from).max(0.0) as usize);
         let counter = self.scratch(&name.text, from, None);
         let end = self.scratch("end", to, None);
-        let (body, ()) = self.collect_steps(|checker| {
-            checker.scoped(|checker| {
-                checker.frame.bind(
-                    name,
-                    Binding::Fixed(checker.program.program.state(counter), Fixed::Counter),
-                );
-                checker.procedure_block(body);
-            });
+        let (body, exit) = self.scoped(|checker| {
+            checker.frame.bind(
+                name,
+                Binding::Fixed(checker.program.program.state(counter), Fixed::Counter),
+            );
+            checker.leavable(Some([counter, end]), body)
         });
+        let turns = turns.filter(|turns| !exit.is_broken || *turns <= MOST_TURNS_WASTED);
         self.program.steps.push(Step::For {
             counter,
             end,
@@ -293,10 +207,12 @@ impl Checker<'_> {
     }
 }
 
-fn columns_assigned(places: &Expr, found: &mut Vec<ColumnId>) {
-    match &places.root().kind {
-        ExprKind::Compose(parts) => parts.iter().for_each(|part| columns_assigned(part, found)),
-        ExprKind::State(column) => found.push(*column),
-        _ => {}
+/// Whether the name is where the place starts.
+fn starts_with(place: &ast::Expr, name: &Name) -> bool {
+    match &place.kind {
+        ast::ExprKind::Path(path) => path.names[0].text == name.text,
+        ast::ExprKind::Field(whole, _) | ast::ExprKind::Index(whole, _) => starts_with(whole, name),
+        ast::ExprKind::Tuple(parts) => parts.iter().any(|part| starts_with(part, name)),
+        _ => false,
     }
 }

@@ -4,7 +4,7 @@ use super::Owner;
 use crate::check::library::Declaration;
 use crate::check::{Checked, Checker, Reported, counted};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Collection, Column, Expr, MOST_CASES, Numbers, Shape, Type};
+use crate::ir::{Boundary, Collection, Column, Expr, MOST_CASES, Numbers, Shape, Spacing, Type};
 use crate::syntax::ast::{self, Argument, Row, State, StateShape, TypeKind};
 use crate::units::Dimension;
 
@@ -62,6 +62,18 @@ impl Checker<'_> {
                 listed: Numbers(rows.iter().map(Expr::numbers).flat_map(part).collect()),
                 ..Column::new(&field.name, field.ty.clone(), collection)
             });
+        }
+        if let Some(collection) = collection.filter(|_| self.program.spaced.contains(&name.text)) {
+            let program = &mut self.program.program;
+            let length = Type::float(Dimension::LENGTH);
+            let setting = program.add_column(Column {
+                owner: name.text.clone(),
+                host: true,
+                ..Column::new("spacing", length, None)
+            });
+            if let Shape::Lattice { spacing, .. } = &mut program.collections[collection].shape {
+                *spacing = Spacing::Set(setting);
+            }
         }
         self.program.owners.push(Owner {
             declaration: declaration.clone(),
@@ -125,14 +137,7 @@ impl Checker<'_> {
             let error = Diagnostic::error(span, "a lattice needs its `spacing` and its `boundary`");
             return self.fail(error.hint("write `(spacing = 1 m, boundary = wall)`"));
         };
-        let periodic = match boundary.as_name().map_or("", |name| &name.text) {
-            "wall" => false,
-            "periodic" => true,
-            other => {
-                let error = Diagnostic::error(boundary.span, "a boundary is `wall` or `periodic`");
-                return self.fail(error.suggest(other, ["wall", "periodic"]));
-            }
-        };
+        let boundaries = self.boundaries(boundary, dimensions)?;
         let length = self.constant_as(spacing, &Type::float(Dimension::LENGTH), "the spacing")?;
         if length[0] <= 0.0 {
             return self.error(spacing.span, "the spacing must be greater than zero");
@@ -147,12 +152,41 @@ impl Checker<'_> {
         Ok((
             Shape::Lattice {
                 dimensions,
-                spacing: Numbers(length),
-                periodic,
+                spacing: Spacing::Fixed(Numbers(length)),
+                boundaries,
                 size,
             },
             size.map(|size| size.iter().product()),
         ))
+    }
+
+    /// One for all the axes, or a tuple with one for each.
+    fn boundaries(&mut self, written: &ast::Expr, dimensions: usize) -> Checked<[Boundary; 3]> {
+        let ast::ExprKind::Tuple(parts) = &written.kind else {
+            return Ok([self.boundary(written)?; 3]);
+        };
+        if parts.len() != dimensions {
+            let message = format!(
+                "this gives {} boundaries, but the lattice has {}",
+                parts.len(),
+                counted(dimensions, "dimension")
+            );
+            return self.error(written.span, message);
+        }
+        let mut boundaries = [Boundary::Wall; 3];
+        boundaries[..dimensions].copy_from_slice(&self.each(parts, Self::boundary)?);
+        Ok(boundaries)
+    }
+
+    fn boundary(&mut self, written: &ast::Expr) -> Checked<Boundary> {
+        match written.as_name().map_or("", |name| &name.text) {
+            "wall" => Ok(Boundary::Wall),
+            "periodic" => Ok(Boundary::Periodic),
+            other => {
+                let error = Diagnostic::error(written.span, "a boundary is `wall` or `periodic`");
+                self.fail(error.suggest(other, ["wall", "periodic"]))
+            }
+        }
     }
 
     pub(in crate::check) fn lattice_size(

@@ -207,7 +207,11 @@ fn default_out_of_reach(program: &Program, written: Written) -> Option<Diagnosti
     let initial = |name: &str| {
         let field = written.widget.fields.get(name)?;
         let column = &program.columns[field.column];
-        let is_set = |steps| crate::ir::Access::of(steps).writes.contains(&field.column);
+        let is_set = |steps| {
+            crate::ir::Access::of(steps)
+                .changes()
+                .contains(&field.column)
+        };
         let is_computed = [&program.start, &program.main, &program.show]
             .into_iter()
             .any(|steps| is_set(steps));

@@ -24,7 +24,7 @@ enum Role {
     Number,
     Integer,
     Bool,
-    /// In the type of its slider's quantity.
+    /// In the type of its widget's quantity.
     Bound,
 }
 
@@ -78,7 +78,7 @@ enum Group {
     Chart(Along, Option<String>),
     Scene(Option<String>),
     /// The widget's position in the list.
-    Slider(usize),
+    Range(usize),
 }
 
 use Role::*;
@@ -124,6 +124,7 @@ const KINDS: &[(&str, WidgetKind, &[Field])] = &[
             SCENE,
             required("centre", Point, Once),
             required("width", Length, Once),
+            optional("height", Length, Once),
         ],
     ),
     (
@@ -157,6 +158,28 @@ const KINDS: &[(&str, WidgetKind, &[Field])] = &[
         "circle",
         WidgetKind::Circle,
         &[SCENE, POSITION, required("radius", Length, Rows), COLOUR],
+    ),
+    (
+        "triangles",
+        WidgetKind::Triangles,
+        &[
+            SCENE,
+            required("a", Point, Rows),
+            required("b", Point, Rows),
+            required("c", Point, Rows),
+            COLOUR,
+        ],
+    ),
+    (
+        "image",
+        WidgetKind::Image,
+        &[
+            SCENE,
+            COLOUR,
+            optional("quantity", Number, Rows),
+            optional("low", Bound, Once),
+            optional("high", Bound, Once),
+        ],
     ),
     (
         "slider",
@@ -202,6 +225,8 @@ struct Pending<'e> {
     widget: usize,
     field: Field,
     operand: Operand<'e>,
+    /// What must run before it: its scatters.
+    steps: Vec<Step>,
     group: Option<Group>,
 }
 
@@ -286,20 +311,83 @@ impl Checker<'_> {
                     let group = match role {
                         Axis(along) => Some(Group::Chart(along, named("chart"))),
                         Point | Length => Some(Group::Scene(named("scene"))),
-                        Number | Bound => Some(Group::Slider(index)),
+                        Number | Bound => Some(Group::Range(index)),
                         _ => None,
                     };
+                    let (steps, operand) = checker.collect_steps(|checker| checker.operand(value));
                     pending.push(Pending {
                         widget: index,
                         field,
-                        operand: checker.operand(value)?,
+                        operand: operand?,
+                        steps,
                         group,
                     });
                 }
             }
             Ok(())
         })?;
+        if kind == WidgetKind::Image {
+            self.place_image(&mut widget, index, written.span, pending)?;
+        }
         Ok(widget)
+    }
+
+    /// Finds an image's lattice, and gives its spacing as one more field, which must fit its scene.
+    fn place_image(
+        &mut self,
+        image: &mut LiveWidget,
+        index: usize,
+        span: Span,
+        pending: &mut Vec<Pending>,
+    ) -> Checked<()> {
+        let field = |name: &str| {
+            let own = pending
+                .iter()
+                .find(|field| field.widget == index && field.field.name == name);
+            own.map(|field| &field.operand.value)
+        };
+        let shown = match (
+            field("colour"),
+            field("quantity"),
+            field("low").or(field("high")),
+        ) {
+            (Some(shown), None, None) | (None, Some(shown), _) => shown,
+            (Some(_), None, Some(bound)) => {
+                return self.error(
+                    bound.span,
+                    "`low` and `high` are the ends of a `quantity`, and a `colour` has none",
+                );
+            }
+            _ => {
+                return self.error(
+                    span,
+                    "an `image` needs exactly one of `colour` and `quantity`",
+                );
+            }
+        };
+        let collection = self.collection_of(&[shown], shown.span)?;
+        let lattice = collection.and_then(|collection| self.lattice(collection));
+        let Some(lattice) = lattice.filter(|lattice| lattice.dimensions == 2) else {
+            return self.error(
+                shown.span,
+                "an `image` shows a column of a lattice of two dimensions",
+            );
+        };
+        image.lattice = Some(lattice.collection);
+        pending.push(Pending {
+            widget: index,
+            field: required("spacing", Length, Once),
+            operand: lattice.spacing().at(span).into(),
+            steps: Vec::new(),
+            group: Some(Group::Scene(
+                image
+                    .text
+                    .get("scene")
+                    .filter(|name| !name.is_empty())
+                    .cloned(),
+            )),
+        });
+        Ok(())
     }
 
     fn fitted(&mut self, pending: &Pending, all: &[Pending]) -> Checked<Expr> {
@@ -411,7 +499,8 @@ impl Checker<'_> {
             column.default = Numbers(numbers.into());
             return Ok(field((self.program.program.add_column(column), 0)));
         }
-        let (steps, column) = self.collect_steps(|checker| checker.store(column, value));
+        let (own, column) = self.collect_steps(|checker| checker.store(column, value));
+        let steps = [pending.steps.clone(), own].concat();
         self.frame.known.broken |= crate::ir::Access::of(&steps).facts.broken;
         let program = &mut self.program.program;
         if usage == Sampled {
@@ -453,7 +542,7 @@ impl Checker<'_> {
             })
         };
         let problem = match widget.kind {
-            WidgetKind::Slider
+            WidgetKind::Slider | WidgetKind::Image
                 if constant("low")
                     .zip(constant("high"))
                     .is_some_and(|(low, high)| low >= high) =>
@@ -471,6 +560,9 @@ impl Checker<'_> {
             }
             WidgetKind::Scene if constant("width").is_some_and(|width| width <= 0.0) => {
                 "a scene's `width` must be greater than zero"
+            }
+            WidgetKind::Scene if constant("height").is_some_and(|height| height <= 0.0) => {
+                "a scene's `height` must be greater than zero"
             }
             _ => return Ok(()),
         };

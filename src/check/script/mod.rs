@@ -6,6 +6,7 @@
 mod data;
 mod forms;
 mod kernels;
+mod places;
 mod plots;
 mod roots;
 mod runs;
@@ -77,6 +78,8 @@ pub struct Builder {
     /// How many of them come from cells outside the proof. `None` while those cells are being checked.
     shared: Option<usize>,
     slots: IndexVec<Slot, SlotInfo>,
+    /// The slots whose cases are the rows of a run's collection.
+    rows: BTreeMap<Slot, places::RunRows>,
     roots: BTreeMap<Slot, Root>,
     conditional: BTreeSet<Slot>,
     law: Option<FileId>,
@@ -287,6 +290,7 @@ impl Checker<'_> {
                 to,
                 body,
             } => self.written_out(name, from, to, body),
+            StmtKind::ForEach { condition, .. } => self.not_a_range(condition.span),
             StmtKind::Block(inner) => {
                 self.scoped(|checker| checker.proof_block(inner));
                 Ok(())
@@ -397,6 +401,7 @@ impl Checker<'_> {
 
     fn bind(&mut self, source: Source, ty: Type, info: SlotInfo, span: Span) -> Expr {
         let slot = self.new_slot(info);
+        self.inherit_rows(slot, &source);
         self.script
             .instructions
             .push(Instruction::Bind(slot, source, span));

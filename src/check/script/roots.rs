@@ -85,7 +85,7 @@ impl Flow {
             };
             if is_reached {
                 self.columns
-                    .extend(Access::of(std::slice::from_ref(step)).writes);
+                    .extend(Access::of(std::slice::from_ref(step)).changes());
             }
         }
     }
@@ -94,15 +94,10 @@ impl Flow {
         let Some(law) = self.law else { return true };
         let access = Access::of(std::slice::from_ref(step));
         let mut is_laws_own = false;
-        if let Step::Snapshot(_, statements) | Step::Rows(_, statements) = step {
-            let mut visit = |node: Node| {
-                is_laws_own |=
-                    matches!(node, Node::Expr(expr) if expr.span.file == law && expr.span.end > 0);
-            };
-            statements
-                .iter()
-                .for_each(|statement| statement.walk(&mut visit));
-        }
+        step.walk(&mut |node| {
+            is_laws_own |=
+                matches!(node, Node::Expr(expr) if expr.span.file == law && expr.span.end > 0);
+        });
         let mut read = access.reads.iter().chain(&access.facts.loads);
         is_laws_own || access.facts.reaches(law) || read.any(|column| self.columns.contains(column))
     }

@@ -9,9 +9,10 @@ use crate::check::{Checked, Checker, Reported, listed};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
     Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Slot,
-    Type,
+    Spacing, Type,
 };
 use crate::syntax::ast::{self, Argument, Name, Path};
+use crate::units::Dimension;
 
 impl Checker<'_> {
     pub(super) fn run(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
@@ -31,6 +32,7 @@ impl Checker<'_> {
             return self.error(span, usage);
         };
         let declared = self.program_to_run(name)?;
+        let declared = self.with_spacings(declared, options)?;
         let steps = Expr::bool(false);
         let every = Expr::integer(1);
         let program = declared.program.clone();
@@ -83,6 +85,7 @@ impl Checker<'_> {
                 from_law,
             });
         }
+        self.note_rows(&run);
         self.frame
             .known
             .clashes
@@ -116,6 +119,38 @@ impl Checker<'_> {
         self.fail(error.hint(
             "a program is a namespace with a `void main()`: on this page, on its live page or in a `.trait` file",
         ))
+    }
+
+    /// The program again, if the run sets a spacing that it took for a constant.
+    fn with_spacings(
+        &mut self,
+        declared: Arc<Declared>,
+        options: &[Argument],
+    ) -> Checked<Arc<Declared>> {
+        let is_spaced = |owner: &&Owner| {
+            let shape = owner
+                .collection
+                .map(|collection| &declared.program.collections[collection].shape);
+            let setting = format!("{}.spacing", owner.name());
+            matches!(shape, Some(Shape::Lattice { .. }))
+                && owner
+                    .record
+                    .fields
+                    .iter()
+                    .all(|field| &*field.name != "spacing")
+                && options
+                    .iter()
+                    .flat_map(|option| &option.name)
+                    .any(|path| path.text() == setting)
+        };
+        let spaced: Vec<Arc<str>> = declared
+            .owners
+            .iter()
+            .filter(is_spaced)
+            .map(|owner| owner.name().clone())
+            .collect();
+        self.program_spaced(&declared.program.name, spaced)
+            .expect("the program was found")
     }
 
     fn run_option(
@@ -194,6 +229,17 @@ impl Checker<'_> {
             let size = self.lattice_size(value, dimensions)?;
             self.require_axes(&size, Axes::NONE, &name)?;
             run.sizes.push((collection, size));
+            return Ok(());
+        }
+        if let Some(collection) = owner.collection.filter(|_| &*field.text == "spacing")
+            && let Shape::Lattice {
+                spacing: Spacing::Set(column),
+                ..
+            } = run.program.collections[collection].shape
+        {
+            let spacing = self.expr_as(value, &Type::float(Dimension::LENGTH), &name)?;
+            self.require_axes(&spacing, Axes::NONE, &name)?;
+            run.settings.push((column, spacing));
             return Ok(());
         }
         let index = self.field_index(&owner.record, field)?;

@@ -44,7 +44,16 @@ impl Kernel<'_> {
         }
         let loads = |procedure: &Procedure| Access::of(procedure.steps).facts.loads;
         let loaded: BTreeSet<ColumnId> = procedures.iter().flat_map(loads).collect();
-        loaded.into_iter().for_each(|column| self.loader(column));
+        loaded
+            .into_iter()
+            .for_each(|column| self.accessor(column, Direction::Fetch));
+        let stored: BTreeSet<ColumnId> = procedures
+            .iter()
+            .flat_map(|procedure| Access::of(procedure.steps).stores)
+            .collect();
+        stored
+            .into_iter()
+            .for_each(|column| self.accessor(column, Direction::Store));
     }
 
     /// The buffers that the code written so far needs.
@@ -111,34 +120,41 @@ impl Kernel<'_> {
         )
     }
 
-    fn loader(&mut self, column: ColumnId) {
+    /// Writes the function that gives a column's value in any row, or the one that assigns it.
+    fn accessor(&mut self, column: ColumnId, direction: Direction) {
+        let verb = if direction == Direction::Fetch {
+            "at"
+        } else {
+            "set"
+        };
         let name = self
             .writer
-            .global_name(&format!("{}_at", self.variable_name(column)));
+            .global_name(&format!("{}_{verb}", self.variable_name(column)));
         let outer = self.writer.begin();
         let row = self.writer.local_name("row");
         let value = self.writer.local_name("value");
         let known = &self.program.columns[column];
         let ty = self.writer.ty(&known.ty);
-        self.writer.line(format!("var {value}: {ty};"));
+        if direction == Direction::Fetch {
+            self.writer.line(format!("var {value}: {ty};"));
+        }
         let at = self.row_address(known.collection, Buffer::State, &row);
         let offset = self
             .layout
             .state
             .offset(column)
             .expect("a column that is loaded is stored");
-        self.transfer(
-            &value,
-            &known.ty,
-            Buffer::State,
-            &at,
-            offset,
-            Direction::Fetch,
-        );
-        self.writer.line(format!("return {value};"));
-        self.writer
-            .end(outer, &format!("fn {name}({row}: i32) -> {ty}"));
-        self.writer.tables.loaders.insert(column, name);
+        self.transfer(&value, &known.ty, Buffer::State, &at, offset, direction);
+        if direction == Direction::Fetch {
+            self.writer.line(format!("return {value};"));
+            self.writer
+                .end(outer, &format!("fn {name}({row}: i32) -> {ty}"));
+            self.writer.tables.loaders.insert(column, name);
+        } else {
+            self.writer
+                .end(outer, &format!("fn {name}({row}: i32, {value}: {ty})"));
+            self.writer.tables.storers.insert(column, name);
+        }
     }
 
     fn variable_name(&self, column: ColumnId) -> String {

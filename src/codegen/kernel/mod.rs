@@ -131,6 +131,7 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
     let mut carried = BTreeSet::new();
     for procedure in &procedures {
         schedule::carried(&procedure.nodes, &mut carried);
+        carried.extend(Access::of(procedure.steps).facts.loads);
     }
     let layout = Layout::new(program, extents, &carried, recorded);
     require_room(layout.state.words)?;
@@ -328,7 +329,9 @@ impl Kernel<'_> {
     ) {
         for step in steps {
             match step {
-                Step::Snapshot(..) => unreachable!("the program has been lowered"),
+                Step::Snapshot(..) | Step::Scatter(_) => {
+                    unreachable!("the program has been lowered")
+                }
                 Step::Rows(collection, statements) => {
                     let condition = collection.and_then(|collection| guard(self, collection));
                     self.when(condition, |kernel| kernel.writer.statements(statements));

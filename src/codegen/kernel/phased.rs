@@ -59,13 +59,13 @@ fn cut<'p>(nodes: Vec<Node<'p>>, blocks: &mut Vec<Block<'p>>) -> Vec<usize> {
             }
             Node::If(condition, then, otherwise) => {
                 let then = branch(then, blocks);
-                let otherwise = branch(otherwise, blocks);
+                let otherwise = (!otherwise.is_empty()).then(|| branch(otherwise, blocks));
                 blocks[current].exit = Exit::Branch {
                     condition,
                     then: then.0[0],
-                    otherwise: otherwise.0[0],
+                    otherwise: otherwise.as_ref().map_or(blocks.len(), |(own, _)| own[0]),
                 };
-                for (own, last) in [then, otherwise] {
+                for (own, last) in [then].into_iter().chain(otherwise) {
                     blocks[last].exit = Exit::Goto(blocks.len());
                     order.extend(own);
                 }
@@ -154,7 +154,11 @@ impl Kernel<'_> {
             for condition in past_end.into_iter().chain(not_due) {
                 kernel.writer.line(format!("if ({condition}) {{ return; }}"));
             }
-let records = !phase.recorded.is_empty();
+if let Some(order) = kernel.tour_for(phase) {
+                let row_at = &kernel.writer.tables.loaders[&order];
+                kernel.writer.line(format!("trait_row = {row_at}(trait_row);"));
+            }
+            let records = !phase.recorded.is_empty();
 let can_fault = phase.access.facts.can_fault;
             if records || can_fault {
                 kernel.writer.line("let trait_step = status.steps;");
@@ -176,6 +180,19 @@ let can_fault = phase.access.facts.can_fault;
             exit.into_iter().for_each(|exit| kernel.exit(exit));
             Ending { step: "trait_step".into(), loops: phase.access.facts.loops || kernel.transfers_loop(), can_fault }
         });
+    }
+
+    /// The column that lists the phase's rows in their best order, if it searches a grid of them.
+    fn tour_for(&self, phase: &Phase) -> Option<ColumnId> {
+        let mut tours = phase
+            .access
+            .facts
+            .loads
+            .iter()
+            .filter_map(|column| self.program.tours.get(column));
+        tours
+            .find(|tour| Some(tour.collection) == phase.collection)
+            .map(|tour| tour.order)
     }
 
     fn exit(&mut self, exit: Exit) {

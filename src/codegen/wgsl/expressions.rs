@@ -176,7 +176,10 @@ impl Writer {
             ExprKind::Local(id) => Code::name(self.body.locals[id].clone()),
             ExprKind::State(column) => Code::name(self.state(*column)),
             ExprKind::Row(_) => Code::name("trait_row"),
-            ExprKind::Input(_) | ExprKind::Reduce(_) | ExprKind::Derivative(_) => {
+            ExprKind::Input(_)
+            | ExprKind::Near(_)
+            | ExprKind::Reduce(_)
+            | ExprKind::Derivative(_) => {
                 unreachable!("a kernel is lowered, and reads no value of a proof")
             }
             ExprKind::Rows(collection) => Code::name(self.tables.sizes[collection][0].clone()),

@@ -56,6 +56,11 @@ fn trait_require(holds: bool, site: u32) {
   trait_fault = select(vec2u(site, u32(trait_row)), trait_fault, holds | (trait_fault.x != 0u));
 }
 
+fn trait_required(holds: bool, site: u32) -> bool {
+  trait_require(holds, site);
+  return holds;
+}
+
 fn trait_bound(index: i32, count: i32, site: u32) -> i32 {
   let inside = u32(index) < u32(count);
   trait_fault_numbers = select(vec2i(index, count), trait_fault_numbers, trait_fault.x != 0u);

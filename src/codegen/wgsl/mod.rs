@@ -26,6 +26,8 @@ use names::Names;
 pub struct Tables {
     /// The function that gives a column's value in any row.
     pub loaders: BTreeMap<ColumnId, String>,
+    /// The function that assigns it in any row.
+    pub storers: BTreeMap<ColumnId, String>,
     /// What gives each collection's number of rows, and its size along the axes.
     pub sizes: BTreeMap<CollectionId, [String; 2]>,
 }

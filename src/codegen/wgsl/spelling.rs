@@ -87,6 +87,7 @@ impl Form {
             (Op::Hold, ..) => Library("trait_hold"),
             (Op::Scale, ..) => Library("trait_scale"),
             (Op::Random, ..) => Library("trait_random"),
+            (Op::Require(_), ..) => Library("trait_required"),
             (Op::Bound, ..) => Library("trait_bound"),
             (Op::IsFinite | Op::Watch { .. } | Op::Length | Op::Normalize, ..) => {
                 unreachable!("{op:?} is written by a function of its own")

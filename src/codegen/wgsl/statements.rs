@@ -40,6 +40,18 @@ impl Writer {
                 let name = self.declare(variable);
                 self.line(format!("{keyword} {name} = {};", value.text));
             }
+            Stmt::Assign(
+                Expr {
+                    kind: ExprKind::Load(column, row),
+                    ..
+                },
+                value,
+            ) => {
+                let value = self.operand(value);
+                let row = self.operand(row);
+                let store = Code::call(&self.tables.storers[column], &[&row, &value]);
+                self.line(format!("{};", store.text));
+            }
             Stmt::Assign(place, value) => {
                 let value = self.expr(value);
                 self.assignment(place, value);

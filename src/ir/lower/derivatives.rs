@@ -318,6 +318,7 @@ impl Pass<'_> {
             ExprKind::State(_)
             | ExprKind::Row(_)
             | ExprKind::Input(_)
+            | ExprKind::Near(_)
             | ExprKind::Reduce(_)
             | ExprKind::Derivative(_) => {
                 unreachable!("only a lowered function is differentiated")

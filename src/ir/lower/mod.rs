@@ -2,6 +2,8 @@
 //!
 //! | Pass | Replaces | With |
 //! |---|---|---|
+//! | `scatter` | [`Step::Scatter`] | a sort, and a fold of each run of rows |
+//! | `near` | a loop over the rows that are [`ExprKind::Near`] a point | steps that build a grid, and a search of it |
 //! | `hoist` | a loop that is the same for every row | a variable, or a step before |
 //! | `reductions` | [`ExprKind::Reduce`] | a loop, or two stages of loops |
 //! | `derivatives` | [`ExprKind::Derivative`] | calls of a dual function |
@@ -10,10 +12,15 @@
 //! In tests and debug builds the IR is validated after each.
 
 mod derivatives;
+mod fold;
 mod hoist;
+mod near;
 mod reductions;
+mod reuse;
+mod scatter;
 mod slopes;
 mod snapshots;
+mod sort;
 mod sums;
 
 mod validate;
@@ -23,7 +30,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{
-    CollectionId, Column, Expr, ExprKind, Facts, Function, Locals, Program, Step, Stmt, Variable,
+    Access, Code, Collection, CollectionId, Column, ColumnId, Expr, ExprKind, Extents, Facts,
+    Function, Locals, Program, Shape, Step, Stmt, Type, Variable, each_leaf,
 };
 use crate::fingerprint::Fingerprint;
 use validate::Stage;
@@ -40,16 +48,40 @@ impl std::ops::Deref for Lowered {
     }
 }
 
-pub fn program(checked: &Program) -> Lowered {
+impl Lowered {
+    pub fn sized(&self) -> Extents {
+        self.extents(&self.sizes)
+    }
+}
+
+/// `extents` are those of the checked program's collections.
+pub fn program(checked: &Program, extents: &Extents) -> Lowered {
     let mut program = checked.clone();
+    program.sizes = extents
+        .0
+        .iter_enumerated()
+        .map(|(id, size)| (id, *size))
+        .collect();
     let mut lowering = Lowering::default();
     validate::program(&program, Stage::Checked);
 
+    if any_step(&program, |step| matches!(step, Step::Scatter(_))) {
+        reuse::rewrite_steps(&mut program, scatter::into_folds);
+    }
+    validate::program(&program, Stage::WithoutScatters);
+
+    if any_step(&program, |step| {
+        Access::of(std::slice::from_ref(step)).facts.searches
+    }) {
+        reuse::rewrite_steps(&mut program, near::into_searches);
+    }
+    validate::program(&program, Stage::WithoutScatters);
+
     rewrite_steps(&mut program, &mut hoist::into_steps);
-    validate::program(&program, Stage::Checked);
+    validate::program(&program, Stage::WithoutScatters);
 
     rewrite_steps(&mut program, &mut reductions::into_stages);
-    validate::program(&program, Stage::Checked);
+    validate::program(&program, Stage::WithoutScatters);
 
     rewrite_steps(&mut program, &mut |procedure, mut step| {
         if let Step::Snapshot(_, statements) | Step::Rows(_, statements) = &mut step {
@@ -62,6 +94,14 @@ pub fn program(checked: &Program) -> Lowered {
     rewrite_steps(&mut program, &mut snapshots::into_copies);
     validate::program(&program, Stage::Lowered);
     Lowered(program)
+}
+
+fn any_step(program: &Program, test: impl Fn(&Step) -> bool) -> bool {
+    let mut found = false;
+    for steps in [&program.start, &program.main, &program.show] {
+        each_leaf(steps, &mut |step, _| found = found || test(step));
+    }
+    found
 }
 
 pub fn functions(checked: &[Arc<Function>]) -> Vec<Arc<Function>> {
@@ -103,13 +143,7 @@ impl Lowering {
         }
         let mut body = function.body.clone();
         self.code(&function.parameters, &mut body);
-        let lowered = Function::new(
-            function.name.clone(),
-            function.parameters.clone(),
-            function.result.clone(),
-            body,
-            function.facts.declared(),
-        );
+        let lowered = function.with_body(body);
         self.done.insert(function.fingerprint, lowered.clone());
         lowered
     }
@@ -133,7 +167,8 @@ impl Lowering {
             hoist::out_of_reduction(expr, &mut locals)
         });
         pass(Stage::WithoutReductions, &mut |expr| {
-            reductions::into_loop(expr, &mut locals)
+            near::into_comparison(expr, &mut locals);
+            reductions::into_loop(expr, &mut locals);
         });
         pass(Stage::WithoutDerivatives, &mut |expr| {
             self.derivatives.expand(expr, &mut locals)
@@ -159,6 +194,77 @@ impl Procedure<'_> {
             vec![Stmt::Assign(stored.clone(), value)],
         ));
         stored
+    }
+
+    fn rows(&self, collection: Option<CollectionId>) -> usize {
+        self.program.extents(&self.program.sizes).rows(collection)
+    }
+
+    /// A collection of the compiler's own. Work that shares one can share its dispatches too.
+    fn collection(&mut self, name: &str, rows: usize) -> CollectionId {
+        let name = format!("{name}_{rows}");
+        let is_made = |id: &CollectionId| !self.program.sizes.contains_key(id);
+        let collections = &self.program.collections;
+        let known = collections
+            .indices()
+            .filter(is_made)
+            .find(|id| *collections[*id].name == name);
+        known.unwrap_or_else(|| {
+            self.program.collections.push(Collection {
+                name: name.into(),
+                shape: Shape::Table {
+                    capacity: Some(rows),
+                },
+            })
+        })
+    }
+
+    fn column(&mut self, name: &str, ty: Type, collection: CollectionId) -> ColumnId {
+        self.program
+            .add_column(Column::scratch(name, ty, Some(collection)))
+    }
+
+    /// A new column that holds the value.
+    fn stored(&mut self, name: &str, value: Expr, collection: CollectionId) -> ColumnId {
+        self.store(name, value, Some(collection));
+        self.program.columns.last_idx()
+    }
+
+    /// The column that the value is, or else a new one that holds it.
+    fn in_column(&mut self, name: &str, value: Expr, collection: CollectionId) -> ColumnId {
+        match value.kind {
+            ExprKind::State(column)
+                if self.program.columns[column].collection == Some(collection) =>
+            {
+                column
+            }
+            _ => self.stored(name, value, collection),
+        }
+    }
+
+    fn step(&mut self, collection: CollectionId, fill: impl FnOnce(&mut Code)) {
+        let mut locals = Locals::default();
+        let mut code = Code::new(&mut locals);
+        fill(&mut code);
+        self.steps
+            .push(Step::Rows(Some(collection), code.statements));
+    }
+
+    /// A new column that holds what the code gives.
+    fn computed(
+        &mut self,
+        name: &str,
+        collection: CollectionId,
+        fill: impl FnOnce(&mut Code) -> Expr,
+    ) -> ColumnId {
+        let mut locals = Locals::default();
+        let mut code = Code::new(&mut locals);
+        let value = fill(&mut code);
+        let column = self.column(name, value.ty.clone(), collection);
+        code.assign(&self.program.state(column), value);
+        self.steps
+            .push(Step::Rows(Some(collection), code.statements));
+        column
     }
 }
 
@@ -200,7 +306,7 @@ fn rewritten(program: &mut Program, steps: Vec<Step>, pass: &mut StepPass) -> Ve
                     body,
                 });
             }
-            Step::Snapshot(..) | Step::Rows(..) => pass(&mut procedure, step),
+            Step::Snapshot(..) | Step::Scatter(_) | Step::Rows(..) => pass(&mut procedure, step),
         }
     }
     procedure.steps

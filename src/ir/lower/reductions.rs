@@ -1,35 +1,15 @@
 //! Reductions to loops over the rows, always in the same order.
 
 use super::Procedure;
-use super::sums::CompensatedSum;
+use super::fold::{Fold, Folded};
 use crate::ir::rows::{current_row, row_count};
 use crate::ir::{
-    Collection, CollectionId, Expr, ExprKind, Locals, Op, Program, Reduce, Reduction, Shape, Step,
-    Stmt, Type,
+    Code, Collection, CollectionId, Expr, ExprKind, Locals, Op, Program, Reduce, Reduction, Shape,
+    Step, Stmt, Type,
 };
 
 /// A procedure reduces a collection that may be longer than this in two stages, the first in parallel.
 const LONGEST_SERIAL: usize = 512;
-
-/// What a loop leaves behind.
-struct Folded {
-    total: Expr,
-    /// How many rows it took.
-    count: Expr,
-}
-
-impl Folded {
-    fn result(self, reduction: Reduction) -> Expr {
-        match reduction {
-            Reduction::Count => self.count,
-            Reduction::Mean => {
-                let divisor = self.count.with(Op::Max, Expr::integer(1));
-                self.total.with(Op::Divide, divisor.into_floats())
-            }
-            _ => self.total,
-        }
-    }
-}
 
 pub fn into_loop(expr: &mut Expr, locals: &mut Locals) {
     let ExprKind::Reduce(reduce) = &expr.kind else {
@@ -127,50 +107,18 @@ fn fold(
     locals: &mut Locals,
     statements: &mut Vec<Stmt>,
 ) -> Folded {
-    let value = reduce.value.clone();
-    let total = locals.named("total".into(), value.ty.clone());
-    let taken = locals.named("taken".into(), Type::Integer);
-    let start = match reduce.reduction {
-        Reduction::All => Expr::bool(true),
-        _ => Expr::zero(&total.ty),
-    };
-    statements.push(Stmt::Var(total.clone(), start));
-    statements.push(Stmt::Var(taken.clone(), Expr::integer(0)));
-
-    let mut body = Vec::new();
-    let mut result = total.read();
-    let mut extreme = |op: Op, value: Expr| {
-        let value = locals.bind(value, &mut body);
-        let is_first = taken.read().compared(Op::Equal, Expr::integer(0));
-        is_first.choose(value.clone(), total.read().with(op, value))
-    };
-    let next = match reduce.reduction {
-        Reduction::Count => None,
-        Reduction::Sum | Reduction::Mean if total.ty.is_integral() => {
-            Some(total.read().with(Op::Add, value))
-        }
-        Reduction::Sum | Reduction::Mean => {
-            let sum = CompensatedSum::declare(&total, locals, statements);
-            sum.add(value, locals, &mut body);
-            result = sum.result();
-            None
-        }
-        Reduction::All => Some(value.and(total.read())),
-        Reduction::Any => Some(value.choose(Expr::bool(true), total.read())),
-        Reduction::Min => Some(extreme(Op::Min, value)),
-        Reduction::Max => Some(extreme(Op::Max, value)),
-    };
-    body.extend(next.map(|next| Stmt::Assign(total.read(), next)));
-    body.push(Stmt::Assign(
-        taken.read(),
-        taken.read().with(Op::Add, Expr::integer(1)),
+    let mut code = Code::new(locals);
+    let fold = Fold::declare(&mut code, reduce.reduction, &reduce.value.ty);
+    statements.append(&mut code.statements);
+    let add = |code: &mut Code| fold.add(code, reduce.value.clone());
+    match &reduce.filter {
+        Some(filter) => code.when(filter.clone(), add),
+        None => add(&mut code),
+    }
+    statements.push(Stmt::For(
+        reduce.row.clone(),
+        Box::new(rows),
+        code.statements,
     ));
-    if let Some(filter) = &reduce.filter {
-        body = vec![Stmt::If(filter.clone(), body, Vec::new())];
-    }
-    statements.push(Stmt::For(reduce.row.clone(), Box::new(rows), body));
-    Folded {
-        total: result,
-        count: taken.read(),
-    }
+    fold.folded()
 }

@@ -152,6 +152,7 @@ pub fn change_of(op: Op, operands: &[Dual], result: &Expr) -> Option<Expr> {
         | Equal
         | Congruent
         | IsFinite
+        | Require(_)
         | Watch { .. } => {
             unreachable!("{op:?} gives no float")
         }

@@ -3,13 +3,16 @@
 //! A broken one is a bug in docsite, so it panics, which the command line reports as an internal error.
 
 use crate::ir::{
-    Access, CollectionId, ColumnId, Expr, ExprKind, Node, Program, Step, Stmt, Type, Variable,
+    Access, CollectionId, ColumnId, Expr, ExprKind, Locals, Node, Program, Step, Stmt, Type,
+    Variable,
 };
 
 /// How far lowering has come, and so which nodes may be left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Checked,
+    WithoutScatters,
+    /// And without `near`.
     WithoutReductions,
     WithoutDerivatives,
     Lowered,
@@ -52,11 +55,30 @@ fn steps(program: &Program, all: &[Step], stage: Stage) {
                 assert!(stage < Stage::Lowered, "a snapshot was not lowered");
                 rows(program, *collection, statements, stage);
             }
+            Step::Scatter(scatter) => {
+                assert!(stage < Stage::WithoutScatters, "a scatter was not lowered");
+                let result = &program.columns[scatter.result];
+                assert!(result.collection.is_some(), "a scatter fills a singleton");
+                require_layout(&scatter.value.ty, &result.ty, "a scatter's term");
+                require_layout(&scatter.row.ty, &Type::Integer, "a scatter's row");
+                let mut locals = Locals::default();
+                let bound = |operand: &Expr| {
+                    Stmt::Let(locals.temporary(operand.ty.clone()), operand.clone())
+                };
+                let operands: Vec<Stmt> = scatter.operands().map(bound).collect();
+                for operand in operands.chunks(1) {
+                    rows(program, Some(scatter.source), operand, stage);
+                }
+            }
             Step::Rows(collection, statements) => {
                 let access = Access::of(std::slice::from_ref(step));
                 assert!(
                     access.writes.is_disjoint(&access.facts.loads),
                     "a step loads a column that it writes"
+                );
+                assert!(
+                    access.stores.is_disjoint(&access.named),
+                    "a step stores to a column that it holds a row of"
                 );
                 rows(program, *collection, statements, stage);
             }
@@ -141,7 +163,8 @@ impl<'a> Validator<'a> {
                 self.scope.push(variable);
             }
             Stmt::Assign(place, value) => {
-                let is_place = matches!(place.root().kind, ExprKind::Local(_) | ExprKind::State(_));
+                let is_place = matches!(place.root().kind, ExprKind::Local(_) | ExprKind::State(_))
+                    || matches!(place.kind, ExprKind::Load(..));
                 assert!(is_place, "what is assigned is no place");
                 self.expr(place);
                 self.expr_as(value, &place.ty, "a value assigned");
@@ -238,7 +261,7 @@ impl<'a> Validator<'a> {
                 require_layout(&expr.ty, &callee.result, "a call");
                 let is_lowered = !callee.facts.needs_lowering;
                 assert!(
-                    is_lowered || self.stage == Stage::Checked,
+                    is_lowered || self.stage < Stage::WithoutReductions,
                     "`{}` was not lowered",
                     callee.name
                 );
@@ -250,6 +273,16 @@ impl<'a> Validator<'a> {
                 validator.expr_as(value, &expr.ty, "a block's value");
             }),
             ExprKind::Load(_, row) => self.expr_as(row, &Type::Integer, "a row's number"),
+            ExprKind::Near(near) => {
+                assert!(
+                    self.stage < Stage::WithoutReductions,
+                    "a `near` was not lowered"
+                );
+                for point in [&near.place, &near.here].into_iter().chain(&near.sides) {
+                    self.expr_as(point, &near.place.ty, "a point");
+                }
+                self.expr_as(&near.reach, &Type::plain(), "a reach");
+            }
             ExprKind::Reduce(reduce) => self.scoped(|validator| {
                 assert!(
                     validator.stage < Stage::WithoutReductions,

@@ -200,8 +200,8 @@ impl Evaluation<'_> {
         result: &mut Array,
         span: Span,
     ) -> Outcome<()> {
-        let program = &lower::program(&call.program);
-        let mut sizes = BTreeMap::from([(program.collections.last_idx(), [batch.len(), 1, 1])]);
+        let mut sizes =
+            BTreeMap::from([(call.program.collections.last_idx(), [batch.len(), 1, 1])]);
         let mut state = ByColumn::new();
         for ((.., table), value) in call.arguments.iter().zip(values) {
             let rows = value.shape.cases.unwrap_or(1);
@@ -219,8 +219,15 @@ impl Evaluation<'_> {
             });
         }
         state.push(vec![0.0; batch.len() * result.width]);
-        let extents = program.extents(&sizes);
         let kept = vec![state.last_idx()];
+        let program = &lower::program(&call.program, &call.program.extents(&sizes));
+        let extents = program.sized();
+        let added = &program.columns[state.next_idx()..];
+        state.extend(
+            added
+                .iter()
+                .map(|column| column.initial(extents.rows(column.collection))),
+        );
         let deadline = self.setting.deadline;
         let job = Job {
             program,
@@ -264,7 +271,6 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn run(&mut self, run: &Run) -> Outcome<()> {
-        let program = &lower::program(&run.program);
         let steps = self.number(&run.steps)?;
         let every = self.number(&run.every)?;
         if steps < 0.0 {
@@ -286,7 +292,8 @@ impl Evaluation<'_> {
             .iter()
             .map(|(_, value)| self.sound(value))
             .collect::<Outcome<_>>()?;
-        let extents = self.extents(run, program, &settings)?;
+        let program = &lower::program(&run.program, &self.extents(run, &settings)?);
+        let extents = program.sized();
         let recorded: Vec<ColumnId> = run
             .program
             .columns
@@ -295,6 +302,7 @@ impl Evaluation<'_> {
             .collect();
         require_room(program, &extents, &recorded, steps / every + 1, run.span)?;
         let state = starting_state(run, program, &extents, &settings);
+        self.place_rows(run, &extents, &state)?;
         let named = |((id, _), value): (&(ColumnId, Expr), &Arc<Array>)| {
             let column = &program.columns[*id];
             (
@@ -368,8 +376,8 @@ impl Evaluation<'_> {
     fn blow_up(&self, run: &Run, settings: &[Arc<Array>], steps: usize) -> Option<String> {
         let mut watched = (*run.program).clone();
         watched.watch(Spoilt::NanOrInfinity);
-        let program = &lower::program(&watched);
-        let extents = self.extents(run, program, settings).ok()?;
+        let program = &lower::program(&watched, &self.extents(run, settings).ok()?);
+        let extents = program.sized();
         let job = Job {
             program,
             state: starting_state(run, program, &extents, settings),
@@ -395,7 +403,8 @@ impl Evaluation<'_> {
     }
 
     /// Each collection's size: the declared one, the one that the run sets, or that of the cases that it is given.
-    fn extents(&self, run: &Run, program: &Program, settings: &[Arc<Array>]) -> Outcome<Extents> {
+    fn extents(&self, run: &Run, settings: &[Arc<Array>]) -> Outcome<Extents> {
+        let program = &run.program;
         let mut sizes = BTreeMap::new();
         for (collection, size) in &run.sizes {
             sizes.insert(

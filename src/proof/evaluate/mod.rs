@@ -8,6 +8,7 @@ mod figure;
 mod format;
 mod kernels;
 mod origin;
+mod places;
 mod print;
 mod reduction;
 mod series;

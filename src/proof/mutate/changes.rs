@@ -140,6 +140,12 @@ impl<'t> Finder<'t> {
                     self.expr(to);
                     self.statements(body);
                 }
+                StmtKind::ForEach {
+                    condition, body, ..
+                } => {
+                    self.expr(condition);
+                    self.statements(body);
+                }
                 StmtKind::Block(body) => self.statements(body),
                 StmtKind::Return(Some(value)) => {
                     self.scale_result(value);
@@ -205,9 +211,9 @@ impl<'t> Finder<'t> {
             ExprKind::Conditional(condition, then, otherwise) => [condition, then, otherwise]
                 .into_iter()
                 .for_each(|part| self.expr(part)),
-            ExprKind::Where(value, condition) => [value, condition]
-                .into_iter()
-                .for_each(|part| self.expr(part)),
+            ExprKind::Where(value, other) | ExprKind::By(value, other) => {
+                [value, other].into_iter().for_each(|part| self.expr(part))
+            }
             _ => {}
         }
     }

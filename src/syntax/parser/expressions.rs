@@ -150,6 +150,8 @@ impl Parser<'_> {
                 ExprKind::Field(Box::new(value), self.word()?)
             } else if self.eat("[") {
                 ExprKind::Index(Box::new(value), self.list("]", Self::expression)?)
+            } else if self.at_by(&value) {
+                ExprKind::By(Box::new(value), Box::new(self.named_row()?))
             } else if self.eat("over") {
                 ExprKind::Over(Box::new(value), self.name()?)
             } else {
@@ -158,6 +160,24 @@ impl Parser<'_> {
             self.link()?;
             value = self.since(start, kind);
         }
+    }
+
+    /// `by` is a keyword only between a call and a name. Whether the call is a reduction is for the checker to say.
+    fn at_by(&self, value: &Expr) -> bool {
+        matches!(value.kind, ExprKind::Call(..))
+            && self.is("by")
+            && self.ahead(1).kind == Kind::Name
+    }
+
+    /// `by knots[i]`.
+    fn named_row(&mut self) -> Parsed<Expr> {
+        self.next();
+        let start = self.peek().span;
+        let path = self.path()?;
+        let rows = self.since(start, ExprKind::Path(path));
+        self.expect("[")?;
+        let indexes = self.list("]", Self::expression)?;
+        Ok(self.since(start, ExprKind::Index(Box::new(rows), indexes)))
     }
 
     fn primary(&mut self) -> Parsed<Expr> {

@@ -145,7 +145,23 @@ impl<'a> Parser<'a> {
         }
         self.expect("(")?;
         let parameters = self.list(")", |parser| {
+            let keyword = parser.peek().span;
+            let is_var = parser.eat("var");
+            if is_var && result.is_some() {
+                let error =
+                    Diagnostic::error(keyword, "a function is pure, so it has no `var` parameter");
+                return parser.fail(
+                    error.hint("return the new value, or make this a procedure with `void`"),
+                );
+            }
+            if is_var && parser.is("function") {
+                return parser.fail(Diagnostic::error(
+                    keyword,
+                    "a `function` cannot be assigned",
+                ));
+            }
             Ok(Parameter {
+                is_var,
                 ty: parser.ty()?,
                 name: parser.name()?,
             })

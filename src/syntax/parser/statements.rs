@@ -218,6 +218,14 @@ impl Parser<'_> {
         let name = self.name()?;
         self.next();
         let from = self.expression()?;
+        if self.is(")") && !matches!(from.kind, ExprKind::Integer(_)) {
+            self.next();
+            return Ok(StmtKind::ForEach {
+                name,
+                condition: from,
+                body: self.block()?,
+            });
+        }
         self.expect("..")?;
         let to = self.expression()?;
         self.expect(")")?;

@@ -3,12 +3,13 @@
 /* exported Camera, Fit, placeFields */
 "use strict";
 
-/** An orthographic view of a square. Unturned, x points right, y up and z at the reader. */
+/** An orthographic view with equal axes. Unturned, x points right, y up and z at the reader. */
 class Camera {
   centre = [0, 0, 0];
-  /** The square's side, in SI and in CSS pixels. */
-  width = 1;
-  size = 1;
+  /** The least that is shown across and up, in SI. */
+  extent = [1, 1];
+  /** The canvas, in CSS pixels. */
+  size = [1, 1];
   yaw = 0;
   pitch = 0;
   /** The directions right, up and towards the reader. */
@@ -16,7 +17,7 @@ class Camera {
 
   /** Pixels for each unit of length. */
   get zoom() {
-    return this.size / this.width;
+    return Math.min(this.size[0] / this.extent[0], this.size[1] / this.extent[1]);
   }
 
   /** @param {number} yaw @param {number} pitch In radians. */
@@ -36,12 +37,13 @@ class Camera {
   /** A point's pixel and nearness. @param {number[]} point */
   project(point) {
     const seen = this.rotate(point.map((value, axis) => value - this.centre[axis]));
-    return seen.map((value) => this.size / 2 + value * this.zoom);
+    const { zoom, size } = this;
+    return [size[0] / 2 + seen[0] * zoom, size[1] / 2 + seen[1] * zoom, seen[2] * zoom];
   }
 
   /** The point under a pixel, in the plane through the centre that faces the reader. @param {number[]} pixel */
   unproject(pixel) {
-    const [right, down] = pixel.map((value) => (value - this.size / 2) / this.zoom);
+    const [right, down] = this.size.map((size, axis) => (pixel[axis] - size / 2) / this.zoom);
     return this.centre.map((value, axis) => value + right * this.basis[0][axis] - down * this.basis[1][axis]);
   }
 
@@ -54,24 +56,26 @@ class Camera {
 
   /** @param {Pen} pen @param {Field} field */
   drawPlane(pen, { scale, unit }) {
-    const { size, width } = this;
-    for (const axis of [0, 1]) {
+    const [across, down] = this.size;
+    for (const [axis, size] of this.size.entries()) {
+      const width = size / this.zoom;
       const extent = new Extent((this.centre[axis] - width / 2) / scale, (this.centre[axis] + width / 2) / scale);
       pen.textAlign = axis ? "left" : "center";
       for (const { value, label } of axisTicks(extent, size / 60)) {
         const at = Math.floor(size * (axis ? 1 - extent.share(value) : extent.share(value))) + 0.5;
         const text = `${label} ${unit}`.trim();
-        if (axis) strokeLine(pen, [0, at], [size, at]);
-        else strokeLine(pen, [at, 0], [at, size - 18]);
-        if (at > 20 && at < size - 24) pen.fillText(text, axis ? 4 : at, axis ? at - 8 : size - 9);
+        if (axis) strokeLine(pen, [0, at], [across, at]);
+        else strokeLine(pen, [at, 0], [at, down - 18]);
+        if (at > 20 && at < size - 24) pen.fillText(text, axis ? 4 : at, axis ? at - 8 : down - 9);
       }
     }
   }
 
   /** A level grid, and the axes' directions. @param {Pen} pen @param {Theme} theme @param {Field} field */
   drawFloor(pen, theme, field) {
-    const step = roundStep(this.width / field.scale / 14) * field.scale;
-    const half = Math.max(1, Math.round(this.width / step / 3));
+    const width = Math.min(...this.size) / this.zoom;
+    const step = roundStep(width / field.scale / 14) * field.scale;
+    const half = Math.max(1, Math.round(width / step / 3));
     const [cx, cy, cz] = this.centre;
     /** @param {number} x @param {number} z */
     const corner = (x, z) => this.project([cx + x * step, cy, cz + z * step]);
@@ -80,9 +84,9 @@ class Camera {
       strokeLine(pen, corner(-half, n), corner(half, n));
     }
     pen.textAlign = "right";
-    pen.fillText(`grid: ${showField(field, [step], true)}`, this.size - 8, this.size - 12);
+    pen.fillText(`grid: ${showField(field, [step], true)}`, this.size[0] - 8, this.size[1] - 12);
     Object.assign(pen, { strokeStyle: theme.muted, textAlign: "center" });
-    const [x, y] = [40, this.size - 40];
+    const [x, y] = [40, this.size[1] - 40];
     ["x", "y", "z"].forEach((name, axis) => {
       const [right, down] = this.rotate([0, 1, 2].map((other) => Number(other === axis)));
       strokeLine(pen, [x, y], [x + 22 * right, y + 22 * down]);
@@ -98,7 +102,8 @@ const MEDIAN_SAMPLE = 200;
 
 /** The fields of a widget that are points of its scene. @param {Widget} widget */
 function placeFields({ fields }) {
-  return [fields.centre, fields.position, fields.from, fields.to].filter((index) => index !== undefined);
+  const { centre, position, from, to, a, b, c } = fields;
+  return [centre, position, from, to, a, b, c].filter((index) => index !== undefined);
 }
 
 /** @param {number[]} values */
@@ -143,6 +148,10 @@ class Fit {
   /** Gives how many points it left out. @param {Extent[]} box @param {Widget} mark @param {Readings} readings */
   enclose(box, mark, readings) {
     let strays = 0;
+    mark.size?.forEach((rows, axis) => {
+      for (const edge of [-0.5, rows - 0.5]) box[axis].add(edge * readings.get(mark.fields.spacing));
+      box[2].add(0);
+    });
     for (const index of placeFields(mark)) {
       const isStray = strayTest(readings, index);
       for (let row = readings.rows(mark) - 1; row >= 0; row--) {

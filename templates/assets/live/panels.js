@@ -54,7 +54,7 @@ function layOutPanels(stage, widgets, host) {
     }
   }
   rows.forEach((row, n) => {
-    const alone = row.matches(".live-scenes") && row.childElementCount === 1;
+    const alone = row.matches(".live-scenes:has(.live-picture)") && row.childElementCount === 1;
     row.classList.toggle("live-beside", alone && rows[n + 1]?.matches(".live-controls, .live-values") === true);
   });
   return views;

@@ -72,7 +72,8 @@ class Pointer {
   /** @param {number[]} direction */
   nudge(direction) {
     const { size } = this.camera;
-    this.point(direction.map((way, axis) => Math.max(0, Math.min(size, this.pixel[axis] + (way * size) / 40))));
+    const stride = Math.min(...size) / 40;
+    this.point(direction.map((way, axis) => Math.max(0, Math.min(size[axis], this.pixel[axis] + way * stride))));
   }
 
   /** Shows where the keyboard is pointing. @param {Pen} pen */

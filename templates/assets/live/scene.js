@@ -1,5 +1,6 @@
 // Scenes, and pictures of lattices.
 /* global make, addLegend, beginCanvas, Camera, Fit, placeFields, drawMark, rowColour, addSceneTools */
+/* global imagePainter, trianglePainter */
 /* exported sceneView, pictureView */
 "use strict";
 
@@ -16,6 +17,12 @@ function sceneView(widgets, host) {
   const element = make("figure", { "data-label": label }, canvas, legend);
   if (label && label !== frame?.text.panel) element.prepend(make("figcaption", {}, label));
   const swatches = marks.map((mark, n) => addLegend(legend, mark, n));
+  /** @type {Painter[]} */
+  const painters = marks.map((mark, n) => {
+    if (mark.kind === "image") return imagePainter(mark, swatches[n]);
+    if (mark.kind === "triangles") return trianglePainter(mark);
+    return (pen, readings, { camera }) => drawMark(pen, mark, readings, camera);
+  });
   const camera = new Camera();
   if (solid) camera.turn(-Math.PI / 6, Math.PI / 12);
   const pointer = addSceneTools({ canvas, tools: legend, camera, solid }, pointers, host);
@@ -23,24 +30,31 @@ function sceneView(widgets, host) {
   const fit = new Fit();
   /** @param {Readings} readings */
   function aim(readings) {
-    const { centre, width } = frame?.fields ?? {};
+    const { centre, width, height } = frame?.fields ?? {};
     const side = width === undefined ? 0 : readings.get(width);
     if (centre === undefined || !(side > 0)) fit.follow(marks, readings);
     const { box } = fit;
     camera.centre = centre === undefined ? box.map(({ low, high }) => (low + high) / 2 || 0) : readings.vector(centre);
     const reach = box.map(({ low, high }, axis) => Math.max(0, high - camera.centre[axis], camera.centre[axis] - low));
-    camera.width = side > 0 ? side : 2.4 * (solid ? Math.hypot(...reach) : Math.max(...reach)) || 1;
+    if (side > 0) {
+      camera.extent = [side, height !== undefined && readings.get(height) > 0 ? readings.get(height) : side];
+    } else {
+      const halves = solid ? [0, 1].map(() => Math.hypot(...reach)) : reach.slice(0, 2);
+      camera.extent = halves.map((half) => 2.4 * (half || Math.max(...halves)) || 1);
+    }
   }
 
   /** @type {View["draw"]} */
   function draw(readings, theme) {
-    const { pen, width } = beginCanvas(canvas, theme);
-    camera.size = width;
     aim(readings);
-    camera.drawGrid(pen, theme, host.fields[frame?.fields.width ?? -1] ?? places[0] ?? { unit: "", scale: 1 });
+    if (frame && "height" in frame.fields) canvas.style.aspectRatio = camera.extent.join(" / ");
+    const { pen, width, height } = beginCanvas(canvas, theme);
+    camera.size = [width, height];
+    camera.drawGrid(pen, theme, host.fields[frame?.fields.width ?? -1] ?? places[0] ?? host.fields[marks[0]?.fields.spacing] ?? { unit: "", scale: 1 });
+    const view = { camera, solid };
     marks.forEach((mark, n) => {
       pen.fillStyle = pen.strokeStyle = theme.series[n % 8];
-      drawMark(pen, mark, readings, camera);
+      painters[n](pen, readings, view);
       if ("colour" in mark.fields) swatches[n].style.color = rowColour(readings, mark.fields.colour);
     });
     Object.assign(pen, { strokeStyle: theme.text, lineWidth: 2 });
