@@ -48,6 +48,9 @@ pub struct Selection {
     pub stubs: HashSet<PartId>,
     /// A WGSL constant whose value is wanted. naga keeps none of an abstract type, so a variable is given it.
     pub probed: Option<PartId>,
+    /// GLSL globals whose initialisers naga cannot evaluate, and the function that is to set them.
+    pub late: HashSet<PartId>,
+    pub starter: Option<PartId>,
 }
 
 pub fn validate(
@@ -66,7 +69,10 @@ pub fn last_cause(error: &dyn std::error::Error) -> String {
 }
 
 pub fn compile(parts: &Parts, selection: &Selection) -> Result<Compiled, Box<Refusal>> {
-    let listing = list(parts, selection);
+    let listing = match parts.language {
+        Language::Wgsl => list_wgsl(parts, selection),
+        Language::Glsl => list_glsl(parts, selection),
+    };
     let run = || {
         let mut module = match parts.language {
             Language::Wgsl => parse_wgsl(&listing)?,
@@ -99,11 +105,8 @@ pub fn compile(parts: &Parts, selection: &Selection) -> Result<Compiled, Box<Ref
     })
 }
 
-fn list(parts: &Parts, selection: &Selection) -> Listing {
+fn list_wgsl(parts: &Parts, selection: &Selection) -> Listing {
     let mut listing = Listing::default();
-    if parts.language == Language::Glsl {
-        listing.text.push_str("#version 450\n");
-    }
     for line in parts.enables.iter().map(|name| format!("enable {name};\n")) {
         // What uses an extension that naga lacks gets its own error.
         if naga::front::wgsl::parse_str(&line).is_ok() {
@@ -111,23 +114,41 @@ fn list(parts: &Parts, selection: &Selection) -> Listing {
         }
     }
     for &id in &selection.parts {
-        let Part {
-            tokens, name_at, ..
-        } = &parts.all[id];
-        if selection.stubs.contains(&id) {
-            listing.add(&glsl::stub(tokens, *name_at), id);
-        } else {
-            listing.add(tokens, id);
-        }
+        let part = &parts.all[id];
+        listing.add(&part.tokens, id);
         if selection.probed == Some(id) {
-            let name = &tokens[*name_at];
+            let name = &part.tokens[part.name_at];
             let probe = format!("var<private> {0}_value = {0};", name.text);
             listing.add(&made_up(&probe, name.span), id);
         }
     }
-    if parts.language == Language::Glsl {
-        listing.text.push_str("\nvoid main() {}\n");
+    listing
+}
+
+fn list_glsl(parts: &Parts, selection: &Selection) -> Listing {
+    let mut listing = Listing::default();
+    listing.text.push_str("#version 450\n");
+    let late = selection
+        .parts
+        .iter()
+        .filter(|id| selection.late.contains(id));
+    let late: Vec<&str> = late.map(|&id| &*parts.all[id].name).collect();
+    for &id in &selection.parts {
+        let Part {
+            tokens, name_at, ..
+        } = &parts.all[id];
+        let tokens = if selection.stubs.contains(&id) {
+            &glsl::stub(tokens, *name_at)
+        } else if selection.late.contains(&id) {
+            &glsl::with_setter(tokens, *name_at)
+        } else if selection.starter == Some(id) {
+            &glsl::with_start(tokens, *name_at, &late)
+        } else {
+            tokens
+        };
+        listing.add(&glsl::disguised(tokens), id);
     }
+    listing.text.push_str("\nvoid main() {}\n");
     listing
 }
 
@@ -166,6 +187,7 @@ fn parse_glsl(listing: &Listing) -> Result<Module, Box<Refusal>> {
         module.functions.append(function, span);
     }
     glsl::copy_arguments(&mut module);
+    glsl::restore_names(&mut module);
     Ok(module)
 }
 
@@ -226,7 +248,7 @@ fn claim(
     let named = |name: &Option<String>| by_name.get(name.as_deref()?).copied();
     let mut made = HashMap::new();
     let mut record = |id: Option<PartId>, name: &mut Option<String>, what| {
-        if let Some(id) = id {
+        if let Some(id) = id.filter(|id| !selection.late.contains(id)) {
             *name = Some(parts.all[id].name.to_string());
             made.insert(id, what);
         }
@@ -254,7 +276,10 @@ fn claim(
         );
     }
     for (handle, known, span) in module.global_variables.iter_mut_span() {
-        let id = named(&known.name).or(listing.part(*span));
+        let is_variable = |&id: &PartId| parts.all[id].kind != Some(Kind::Function);
+        let id = named(&known.name)
+            .or(listing.part(*span))
+            .filter(is_variable);
         let what = match (id.and_then(|id| parts.all[id].kind), known.init) {
             (Some(Kind::Constant), Some(value)) => Made::Value(known.ty, value),
             _ => Made::Variable(handle),

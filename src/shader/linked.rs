@@ -63,13 +63,18 @@ impl Linked {
         let reached = sifted.reach(root)?;
         let mut selection = Selection {
             parts: sifted.selection.parts.clone(),
+            late: sifted.selection.late.clone(),
             ..Selection::default()
         };
         selection.parts.retain(|id| reached.contains(id));
         if parts.language == Language::Wgsl && parts.all[root].kind == Some(Kind::Constant) {
             selection.probed = Some(root);
         }
-        if selection.parts == sifted.selection.parts && selection.probed.is_none() {
+        if !selection.late.is_empty() && parts.all[root].kind == Some(Kind::Function) {
+            selection.starter = Some(root);
+        }
+        let is_as_sifted = selection.probed.is_none() && selection.starter.is_none();
+        if is_as_sifted && selection.parts == sifted.selection.parts {
             let compiled = sifted.compiled;
             return Self::of(parts, selection, root, compiled);
         }
@@ -96,7 +101,7 @@ impl Linked {
             Some(&Made::Value(ty, value)) => Root::Constant(ty, value),
             _ => {
                 let part = &parts.all[root_part];
-                let message = format!("`{}` is no function, struct or constant", part.name);
+                let message = format!("`{}` has no value until a shader runs", part.name);
                 return Err(Diagnostic::error(part.name_span, message));
             }
         };

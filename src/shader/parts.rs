@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use super::resolve::{Resolver, Target, clash};
 use super::text::token::{Token, made_up};
 use super::unit::{Definition, Notes, Unit};
-use super::{Kind, Language, Role, Shaders, namespace};
+use super::{Kind, Language, Role, Shaders, glsl, namespace};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
 
@@ -18,8 +18,6 @@ index_vec::define_index_type! {
 
 /// Stands between a WGSL name and the number of its part. It is a letter, but of no script that code is written in.
 pub const MARK: char = 'ˑ';
-/// naga takes `main` for the entry point, and GLSL's is to be called like any other function.
-const GLSL_MAIN: &str = "docsite_main";
 
 /// A definition as naga is given it.
 #[derive(Clone, Debug)]
@@ -109,7 +107,7 @@ pub fn unmarked(text: &str) -> String {
     let first = pieces.next().into_iter();
     let rest = pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()));
     let text: String = first.chain(rest).collect();
-    text.replace(GLSL_MAIN, "main")
+    glsl::undisguised(&text)
 }
 
 /// The part whose marked name comes first in this text.
@@ -192,10 +190,8 @@ impl Gatherer<'_> {
             {
                 part.name_at = part.name_at + replacement.len() - range.len();
             }
-            match unit.language {
-                Language::Wgsl => tokens[name_at] = name.renamed(marked(&name.text, id)),
-                Language::Glsl if name.is("main") => tokens[name_at] = name.renamed(GLSL_MAIN),
-                Language::Glsl => {}
+            if unit.language == Language::Wgsl {
+                tokens[name_at] = name.renamed(marked(&name.text, id));
             }
         }
         let mut copied = 0;

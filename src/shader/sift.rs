@@ -27,12 +27,20 @@ pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Result<Sifted<'p>, Diagno
     let mut faults = known_faults(parts, roots);
     // Broken GLSL functions whose signatures are broken too.
     let mut unusable = HashSet::new();
+    let mut late = HashSet::new();
     loop {
-        let selection = match parts.language {
+        let mut selection = match parts.language {
             Language::Wgsl => select_wgsl(parts, roots, &faults),
             Language::Glsl => select_glsl(parts, roots, &faults, &unusable),
         };
+        selection.late.clone_from(&late);
+        let may_be_late =
+            |id: PartId| parts.all[id].notes.has_initialiser && !selection.late.contains(&id);
         match compile(parts, &selection).map_err(|refusal| *refusal) {
+            Ok(compiled) if unset(&compiled).any(may_be_late) => {
+                late.extend(unset(&compiled).filter(|&id| may_be_late(id)));
+            }
+            Err(Refusal { part: Some(id), .. }) if may_be_late(id) => _ = late.insert(id),
             Ok(compiled) => {
                 let mut sifted = Sifted {
                     parts,
@@ -59,6 +67,18 @@ pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Result<Sifted<'p>, Diagno
             Err(refusal) => return Err(refusal.error),
         }
     }
+}
+
+/// The variables that start as zero.
+fn unset(compiled: &Compiled) -> impl Iterator<Item = PartId> {
+    let variables = &compiled.module.global_variables;
+    let is_unset =
+        |made: &Made| matches!(made, Made::Variable(handle) if variables[*handle].init.is_none());
+    compiled
+        .made
+        .iter()
+        .filter(move |(_, made)| is_unset(made))
+        .map(|(id, _)| *id)
 }
 
 /// Those that show before naga is asked.
@@ -157,7 +177,7 @@ fn select_glsl(
             .filter(|id| faults.contains_key(id))
             .collect(),
         parts: ordered,
-        probed: None,
+        ..Selection::default()
     }
 }
 
@@ -205,30 +225,9 @@ impl Sifted<'_> {
             false => self.uses(id),
         };
         let reached = self.parts.reach(&[root], sound_uses);
-        let fault = |id: &PartId| {
-            self.faults
-                .get(id)
-                .cloned()
-                .or_else(|| self.late_start(*id))
-        };
-        match reached.iter().find_map(fault) {
-            Some(fault) => Err(fault),
+        match reached.iter().find_map(|id| self.faults.get(id)) {
+            Some(fault) => Err(fault.clone()),
             None => Ok(reached),
         }
-    }
-
-    /// naga leaves a GLSL variable whose initialiser it cannot evaluate to `main`, which no call runs.
-    fn late_start(&self, id: PartId) -> Option<Diagnostic> {
-        let part = &self.parts.all[id];
-        let Made::Variable(variable) = *self.compiled.made.get(&id)? else {
-            return None;
-        };
-        let is_unset = self.compiled.module.global_variables[variable]
-            .init
-            .is_none();
-        (part.notes.has_initialiser && is_unset).then(|| {
-            let message = format!("the initialiser of `{}` is not a constant", part.name);
-            Diagnostic::error(part.name_span, message)
-        })
     }
 }

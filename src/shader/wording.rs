@@ -27,6 +27,12 @@ pub fn plain(message: &str) -> String {
     if let Some(operator) = quoted("Incompatible operands: ", '(') {
         return format!("naga cannot apply this operator ({operator}) to values of these types");
     }
+    if message.starts_with("The type of [") {
+        return "this value is not of the type of the variable that it is stored in".into();
+    }
+    if let Some(name) = quoted("Unknown type: ", ' ') {
+        return format!("nothing declares the type `{name}` above this line");
+    }
     if let Some(name) = quoted("Unknown variable: ", ' ') {
         return format!("nothing declares `{name}` above this line");
     }

@@ -94,9 +94,7 @@ pub fn test_after_continue(tokens: &mut Vec<Token>) {
 }
 
 /// WGSL's cases never fall through. So a `switch` only finds where to start, and the cases run in turn from there.
-pub fn unfold_switches(tokens: &mut Vec<Token>, name: usize) {
-    let place = tokens[name].span;
-    let has_switch = tokens.iter().any(|token| token.is("switch"));
+pub fn unfold_switches(tokens: &mut Vec<Token>) {
     for at in (0..tokens.len()).rev() {
         if !tokens[at].is("switch") || !is_at(tokens, at + 1, "(") {
             continue;
@@ -109,8 +107,13 @@ pub fn unfold_switches(tokens: &mut Vec<Token>, name: usize) {
             }
         }
     }
-    // naga can no longer see that every case returns.
-    if has_switch && !tokens[0].is("void") && is_at(tokens, tokens.len() - 1, "}") {
+}
+
+/// GLSL lets a function end without a `return`, as one does after a loop or a `switch` that always returns.
+pub fn end_with_return(tokens: &mut Vec<Token>, name: usize) {
+    let place = tokens[name].span;
+    let has_return = tokens.iter().any(|token| token.is("return"));
+    if has_return && !tokens[0].is("void") && is_at(tokens, tokens.len() - 1, "}") {
         let end = tokens.len() - 1;
         let last = [&tokens[..name], &made_up(RETURN_OF_NOTHING, place)].concat();
         tokens.splice(end..end, last);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::flow;
 use super::split::length_of_qualifiers;
 use crate::shader::Kind;
-use crate::shader::text::token::{Token, after_group, is_at, made_up};
+use crate::shader::text::token::{Token, TokenKind, after_group, comma_separated, is_at, made_up};
 use crate::shader::unit::Definition;
 
 /// Vulkan keeps textures and samplers apart, so every `sampler2D` is a texture that is read through this.
@@ -65,7 +65,8 @@ pub fn for_naga(
         flow::refuse_repeated_effects(tokens);
         flow::short_circuit(tokens, functions);
         flow::test_after_continue(tokens);
-        flow::unfold_switches(tokens, *name);
+        flow::unfold_switches(tokens);
+        flow::end_with_return(tokens, *name);
     }
     for at in 0..tokens.len() {
         if let Some(texture) = texture_type(&tokens[at]).filter(|_| !is_at(tokens, at + 1, "(")) {
@@ -122,6 +123,37 @@ fn separate_samplers(tokens: &mut Vec<Token>, globals: &Samplers, functions: &Ha
             tokens[at] = tokens[at].renamed(function);
         }
     }
+}
+
+/// Fills in each `[]` whose length follows from a list of elements, which naga does not count.
+pub fn with_array_lengths(tokens: &[Token]) -> Vec<Token> {
+    let mut filled = Vec::with_capacity(tokens.len());
+    for (at, token) in tokens.iter().enumerate() {
+        filled.push(token.clone());
+        if !token.is("[") || !is_at(tokens, at + 1, "]") {
+            continue;
+        }
+        // Past `name = type[]`, or any end of that.
+        let leads_on = |next: &Token| {
+            next.is_word() || next.kind == TokenKind::Number || next.is_any(&["=", "[", "]"])
+        };
+        let open = at
+            + 2
+            + tokens[at + 2..]
+                .iter()
+                .take(6)
+                .take_while(|next| leads_on(next))
+                .count();
+        let is_list = (is_at(tokens, open, "(") && tokens[open - 1].is("]"))
+            || (is_at(tokens, open, "{") && tokens[open - 1].is("="));
+        if is_list && let Some(list) = tokens.get(open + 1..after_group(tokens, open) - 1) {
+            let length = comma_separated(list)
+                .filter(|element| !element.is_empty())
+                .count();
+            filled.extend(made_up(&length.to_string(), token.span));
+        }
+    }
+    filled
 }
 
 /// A function with no more than its signature, so that calls still pick it among its overloads.

@@ -68,7 +68,7 @@ pub fn split(tokens: &[Token], file: FileId) -> Vec<Definition> {
 
 fn definitions(tokens: &[Token]) -> Vec<Definition> {
     let kept = tokens.iter().filter(|token| !token.is_any(PRECISIONS));
-    let tokens: Vec<Token> = kept.cloned().collect();
+    let tokens = rewrite::with_array_lengths(&kept.cloned().collect::<Vec<_>>());
     let mut splitter = Splitter::default();
     let mut rest = &tokens[..];
     while !rest.is_empty() {

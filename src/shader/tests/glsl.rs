@@ -91,15 +91,14 @@ fn parameters_and_inputs_are_told_apart() {
 }
 
 #[test]
-fn a_variable_that_main_would_have_to_set_is_never_read_as_zero() {
+fn a_call_reads_what_a_global_s_initialiser_reads() {
     let library = one(
         "m/a.glsl",
-        "uniform float t;\nfloat twice = 2.0 * t;\nfloat f() { return twice; }",
+        "uniform float t;\nfloat twice = 2.0 * t;\nfloat f() { gl_PointSize = 1.0; return twice; }",
     );
-    assert_eq!(
-        library.error("f"),
-        "m/a.glsl:2:7: the initialiser of `twice` is not a constant"
-    );
+    let linked = library.link("f").unwrap();
+    let names: Vec<&str> = linked.globals.iter().map(|known| &*known.name).collect();
+    assert_eq!(names, ["gl_PointSize", "t"]);
 }
 
 #[test]

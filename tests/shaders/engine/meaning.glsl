@@ -113,3 +113,12 @@ vec4 kinds() { return vec4(kind(1.0), kind(1), kind(1u), kind(ivec2(1))); }
 
 float round(float x) { return floor(x) + 100.0; }
 float own_round(float x) { return round(x); }
+
+uniform float u_time;
+const mat2 UNDO = inverse(mat2(2.0, 0.0, 0.0, 4.0));
+const float ODD[] = float[](1.0, 3.0, 5.0);
+float elapsed = u_time * UNDO[1][1], later = elapsed + ODD[2];
+float since_start(float elapsed) { later += elapsed; return later; }
+
+struct Tap { float sample; };
+float centroid(Tap flat) { float sample = flat.sample; for (;;) { if (sample > 3.0) return sample; sample *= 2.0; } }
