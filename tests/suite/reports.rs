@@ -213,6 +213,38 @@ fn junit_has_a_case_for_each_proof_and_keeps_text_as_text() {
 }
 
 #[test]
+fn junit_tells_two_proofs_of_one_title_apart() {
+    let project = failing();
+    project.edit("laws/weight.md", "Curve: it grows with mass", "Limit: nothing weighs nothing");
+    project
+        .interpret(&["check", "--format", "junit"])
+        .says("name=\"limit: nothing weighs nothing\" ")
+        .says("name=\"limit: nothing weighs nothing (2)\" ");
+}
+
+#[test]
+fn a_denied_warning_is_an_error_that_keeps_the_last_good_site() {
+    let project = Scratch::new(&WEIGHT);
+    project.interpret(&["build", "--deny-warnings"]).exits(0);
+    let good = project.files("site");
+    // One is found as pages are read, the other as they are proved.
+    let warned = [
+        ("laws/note.md", "##Limit: no space"),
+        ("laws/bare.trait", "namespace demo;\nfloat bare(float x) { return x; }\n"),
+    ];
+    for (path, text) in warned {
+        project.write(path, text);
+        project.interpret(&["check"]).exits(0);
+        for command in ["check", "build"] {
+            let run = project.interpret(&[command, "--deny-warnings", "--format", "json"]);
+            assert_eq!(run.exits(2).error_places(), [format!("{path}:1")]);
+        }
+        assert!(good == project.files("site"));
+        project.remove(path);
+    }
+}
+
+#[test]
 fn github_annotations_are_escaped_and_start_at_the_repository() {
     let project = Scratch::new(&[
         WEIGHT[0],

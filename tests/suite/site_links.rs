@@ -123,6 +123,15 @@ fn two_sources_for_one_place_are_both_named() {
 }
 
 #[test]
+fn the_sitemap_encodes_the_base_url_once() {
+    let config = r#"{ "base_url": "https://example.org/lois élastiques/a%20b/" }"#;
+    let project = Scratch::new(&[("docsite.json", config), ("laws/index.md", "")]);
+    project.run(&["build"]).exits(0);
+    let place = "<loc>https://example.org/lois%20%C3%A9lastiques/a%20b/</loc>";
+    assert!(project.read("site/sitemap.xml").contains(place));
+}
+
+#[test]
 fn the_sitemap_and_the_404_page_use_the_base_url() {
     let project = Scratch::new(&[
         (
