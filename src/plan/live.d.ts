@@ -8,7 +8,7 @@ interface Live {
   restart: number;
   fields: Field[];
   step: number;
-  checks: { name: string; failed_at: number; implicit: boolean }[];
+  checks: { name: string; failed_at: number }[];
   widgets: Widget[];
   faults: string[];
   recorded: { steps: number; fields: string[]; frames: string };

@@ -93,7 +93,8 @@ impl<'a> Writer<'a> {
     /// Replaces the events that need more than pulldown-cmark's own HTML.
     fn adapt(&mut self, range: Range<usize>) -> Vec<Event<'a>> {
         let mut adapted = Vec::with_capacity(range.len());
-        let (mut next, mut pictures) = (range.start, 0);
+        let mut next = range.start;
+        let mut pictures = 0;
         while let Some((event, place)) = self.events[..range.end].get(next) {
             let start = next;
             next += 1;
@@ -181,7 +182,11 @@ impl<'a> Writer<'a> {
                 - i32::from(matches!(event, Event::End(_)));
             depth == 0
         };
-        start + self.events[start..].iter().position(closes).unwrap_or(0)
+        start
+            + self.events[start..]
+                .iter()
+                .position(closes)
+                .expect("every element has its end")
     }
 
     fn heading(&mut self, content: Range<usize>) -> String {
@@ -198,7 +203,8 @@ impl<'a> Writer<'a> {
         } = &self.outline.headings[index];
         let inner = self.html(content);
         if self.outline.title_heading == Some(index) {
-            (self.prose.title_html, self.prose.title_id) = (inner, id.clone());
+            self.prose.title_html = inner;
+            self.prose.title_id = id.clone();
             return String::new();
         }
         let address = format!("#{}", url::encode(id));

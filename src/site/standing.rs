@@ -70,7 +70,12 @@ impl Standing {
                 );
             }
         }
-        if page.kind == PageKind::Live {
+        // A run with no check can fail, but there is nothing in it to hold.
+        let is_unchecked = results
+            .live
+            .as_ref()
+            .is_some_and(|live| live.checks.is_empty());
+        if page.kind == PageKind::Live && !is_unchecked {
             let verdict = results
                 .proofs
                 .first()

@@ -61,7 +61,7 @@
           url: address(url, id),
           title: heading ? `${page} › ${heading}` : page,
           heading,
-          text,
+          text: text || decodeURI(url),
           folded: [...ofPage, fold(heading), fold(text)],
         }));
       }),

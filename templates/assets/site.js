@@ -93,12 +93,14 @@
   // The Back button may bring this page back just as it was left.
   addEventListener("pagehide", () => library instanceof HTMLElement && library.togglePopover?.(false));
 
-  // Not every browser opens the folds around what a link leads to.
+  // A link to a function shows its source. Not every browser opens the folds around what a link leads to, either.
   function revealTarget() {
     const target = document.querySelector(":target");
-    if (!target?.closest("details:not([open])")) return;
-    for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
-    target.scrollIntoView();
+    if (!target) return;
+    const closed = [...document.querySelectorAll("details:not([open])")];
+    const inTheWay = closed.filter((fold) => fold.contains(target) || target.contains(fold));
+    for (const fold of inTheWay) fold.setAttribute("open", "");
+    if (inTheWay.some((fold) => fold.contains(target))) target.scrollIntoView();
   }
   addEventListener("hashchange", revealTarget);
   addEventListener("load", revealTarget);

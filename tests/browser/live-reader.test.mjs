@@ -56,6 +56,16 @@ test("a control that moves while paused says that it waits, until a step or a re
   assert.deepEqual(await seriousFindings(stage.page), []);
 });
 
+test("a state that goes NaN turns the strip red, and is named", async (t) => {
+  const stage = await show(t, "blown");
+  await stage.step(2);
+  assert.equal(await stage.strip(), "The check holds.");
+  await stage.widget("spoil").click();
+  await stage.button("Play").click();
+  await stage.until('[data-checks="failed"]');
+  assert.match(await stage.strip(), /at step 3: .*tank\.level.*NaN/);
+});
+
 test("a key works with no click and in either case, but not in a field or out of sight", async (t) => {
   const stage = await show(t, "controls");
   const { keyboard } = stage.page;

@@ -1,4 +1,4 @@
-// A site on paper, behind the Back button, and at a wrong address.
+// A site on paper, behind the Back button and at a wrong address, and plots in which a series might be lost.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -42,10 +42,17 @@ print(${numbered(12, (n) => `a_rather_long_name_${n} = x + ${n}.125`).join(", ")
 \`\`\`
 `;
 
+const PLOTS = `\`\`\`proof
+let x = linspace(1, 2, 5);
+plot(line(x, x, "one"), line(x, x, "two"), line(x, x, "three"));
+plot(line(x, x, "above"), line(x, -x, "below"), log = "y");
+\`\`\`
+`;
+
 let browser, server;
 
 before(async () => {
-  const files = { "laws/chain.trait": LAW, "laws/chain.md": PAGE };
+  const files = { "laws/chain.trait": LAW, "laws/chain.md": PAGE, "laws/plots.md": PLOTS };
   server = await serve(buildProject(files, { args: ["--adapter", "gpu"] }), { base: "/team/docs/" });
   browser = await launch({ backForwardCache: true });
 });
@@ -91,4 +98,22 @@ test("a missing page under a sub-path leads back into the site, in the reader's 
   await page.goto(`${server.url}chain/no/such/page.html`);
   await page.locator(`a[href="${server.url}"]`).waitFor();
   assert.equal(await page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor), "rgb(20, 22, 26)");
+});
+
+test("each of three lines that coincide shows, and a series that a log axis loses has a note", async (context) => {
+  const page = await visit(context, "plots/", { deviceScaleFactor: 2 });
+  const [coinciding, logarithmic] = await page.locator(".plot").all();
+  const strokes = await coinciding.locator("path.line").evaluateAll((all) => all.map((path) => getComputedStyle(path).stroke));
+  const shot = (await coinciding.locator(".area").screenshot()).toString("base64");
+  const pixels = await page.evaluate(async ([shot, strokes]) => {
+    const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${shot}`)).blob());
+    const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    pen.drawImage(image, 0, 0);
+    const words = new Uint32Array(pen.getImageData(0, 0, image.width, image.height).data.buffer);
+    const packed = (stroke) => new Uint32Array(Uint8Array.of(...stroke.match(/\d+/g), 255).buffer)[0];
+    return strokes.map(packed).map((colour) => words.filter((word) => word === colour).length);
+  }, [shot, strokes]);
+  assert.equal(new Set(strokes).size, 3);
+  assert.ok(Math.min(...pixels) > Math.max(...pixels) / 3 && Math.min(...pixels) > 100, String(pixels));
+  assert.match(await logarithmic.locator("figcaption").innerText(), /Nothing of “below” is drawn/);
 });

@@ -92,3 +92,10 @@ for (const body of ["x + 1 m", "x +"]) {
     assert.deepEqual(await seriousFindings(page), []);
   });
 }
+
+test("a live page with no check is not said to hold", async (context) => {
+  const program = "```program steps=1\nnamespace idle;\nstruct { float x; } state;\nvoid main() { state.x = state.x + 1; }\n```\n";
+  const { page } = await home(context, { "laws/sound/fine.live.md": program }, 0);
+  assert.deepEqual(await page.locator(".cards .badge").allTextContents(), ["curve holds", "limit holds"]);
+  assert.equal(await page.locator(".totals .passed strong").textContent(), "2 of 2");
+});

@@ -215,7 +215,11 @@ fn junit_has_a_case_for_each_proof_and_keeps_text_as_text() {
 #[test]
 fn junit_tells_two_proofs_of_one_title_apart() {
     let project = failing();
-    project.edit("laws/weight.md", "Curve: it grows with mass", "Limit: nothing weighs nothing");
+    project.edit(
+        "laws/weight.md",
+        "Curve: it grows with mass",
+        "Limit: nothing weighs nothing",
+    );
     project
         .interpret(&["check", "--format", "junit"])
         .says("name=\"limit: nothing weighs nothing\" ")
@@ -230,7 +234,10 @@ fn a_denied_warning_is_an_error_that_keeps_the_last_good_site() {
     // One is found as pages are read, the other as they are proved.
     let warned = [
         ("laws/note.md", "##Limit: no space"),
-        ("laws/bare.trait", "namespace demo;\nfloat bare(float x) { return x; }\n"),
+        (
+            "laws/bare.trait",
+            "namespace demo;\nfloat bare(float x) { return x; }\n",
+        ),
     ];
     for (path, text) in warned {
         project.write(path, text);

@@ -162,7 +162,7 @@ class Executor {
     const words = new Uint32Array(staging.getMappedRange(0, bytes));
     const finished = Math.min(steps, words[plan.status.steps]);
     const cut = words[plan.status.cut] !== 0;
-    const fault = words[plan.status.faults] ? this.firstFault(words) : null;
+    const fault = words[plan.status.faults] ? this.firstFault(words, routine === "step" ? this.readings.step + Math.sign(steps) : 0) : null;
     if (!cut && routine === "step") {
       this.readings.words.set(words.subarray(plan.status_words, framesAt));
       this.readings.addFrames(words.subarray(framesAt, framesAt + finished * frameWords));
@@ -181,10 +181,13 @@ class Executor {
     return { finished, cut, fault };
   }
 
-  /** @param {Uint32Array} status */
-  firstFault(status) {
-    // A site holds the complement of its step, so the earliest is the greatest.
-    const marks = this.live.faults.map((_, site) => status[this.live.plan.status.sites + site]);
-    return this.live.faults[marks.indexOf(Math.max(...marks))];
+  /** @param {Uint32Array} status @param {number} firstStep The number of the submission's first step. */
+  firstFault(status, firstStep) {
+    const { faults, plan } = this.live;
+    // The top half of a site's mark is the complement of its step.
+    const marks = [...status.subarray(plan.status.sites, plan.status.sites + faults.length)];
+    const steps = marks.map((mark) => (mark ? ~mark >>> 16 : Infinity));
+    const earliest = Math.min(...steps);
+    return { step: firstStep + earliest, cause: faults[steps.indexOf(earliest)] };
   }
 }

@@ -38,7 +38,7 @@ class Run {
     this.stepTime = Infinity;
     /** @type {ReturnType<Readings["failures"]>} */
     this.failures = [];
-    /** @type {string | null} */
+    /** @type {ReturnType<Executor["firstFault"]> | null} */
     this.fault = null;
   }
 

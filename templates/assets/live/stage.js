@@ -175,7 +175,7 @@ class Stage {
   /** Each failure and fault, as a sentence. */
   problems() {
     const { run, recorded } = this;
-    const fault = run?.fault ? [`Stopped by a fault: ${run.fault}.`] : [];
+    const fault = run?.fault ? [`Stopped by a fault at step ${showCount(run.fault.step)}: ${run.fault.cause}.`] : [];
     const failures = describeFailures(recorded?.failures() ?? run?.failures ?? []);
     return [...new Set([...this.earlierProblems, ...fault, ...failures])];
   }
@@ -185,7 +185,7 @@ class Stage {
     const { run, recorded } = this;
     if (!readings) return ["none", "Starting on your GPU…"];
     if (run?.awaitsStep && !run.playing) return ["none", "The change waits for the next step."];
-    const { length } = this.live.checks.filter(({ implicit }) => !implicit);
+    const { length } = this.live.checks;
     if (!length) return ["none", "This program has no checks."];
     const all = ["The check", "Both checks"][length - 1] ?? `All ${length} checks`;
     const hold = recorded ? "held in the recorded run" : length === 1 ? "holds" : "hold";
