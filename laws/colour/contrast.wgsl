@@ -1,5 +1,5 @@
 // The contrast between two colours, as accessibility guidelines measure it.
-// Source: the contrast ratio of the Web Content Accessibility Guidelines (WCAG).
+// Source: the contrast ratio of the Web Content Accessibility Guidelines [@wcag22].
 #import colour::luminance::luminance
 
 // Light from the room that the screen reflects, as a share of its white.

@@ -1,5 +1,5 @@
 // How bright a colour looks.
-// Source: WCAG 2.2's definition of relative luminance.
+// Source: WCAG 2.2's definition of relative luminance [@wcag22].
 #define_import_path colour::luminance
 #import colour::srgb::decode
 

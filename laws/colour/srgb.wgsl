@@ -1,5 +1,5 @@
 // Turns the values that an sRGB image stores into linear light, and back.
-// Source: the transfer function in WCAG 2.2's definition of relative luminance.
+// Source: the transfer function in WCAG 2.2's definition of relative luminance [@wcag22].
 #define_import_path colour::srgb
 
 // The stored value at which the straight part of the curve ends.

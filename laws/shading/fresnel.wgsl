@@ -1,7 +1,7 @@
 // The share of light that a smooth boundary between two clear materials reflects: exactly, and by
 // Schlick's approximation. `cosine` is that of the angle between the ray and the normal, and `eta`
 // is the refractive index beyond the boundary over the index before it.
-// Source: Fresnel's equations for a dielectric; Schlick's approximation as presented in the
+// Source: Fresnel's equations for a dielectric; the approximation of @schlick1994 as presented in the
 // Graphics Compendium, "Fresnel and Beer's Law".
 
 // For light polarised across the plane of incidence (x) and in it (y).

@@ -106,7 +106,7 @@ export function buildProject(files, options) {
 /** Builds a copy of this repository's laws, and gives the site's folder. The copy keeps its cache between test files. */
 export function buildLibrary() {
   const root = path.join(repository, "target/tmp/library");
-  for (const name of ["docsite.json", "laws"]) {
+  for (const name of ["docsite.json", "laws", "references.bib"]) {
     fs.rmSync(path.join(root, name), { recursive: true, force: true });
     fs.cpSync(path.join(repository, name), path.join(root, name), { recursive: true });
   }
