@@ -280,6 +280,93 @@ fn cases() {
     compare("a million cases against 100,000", many, few);
 }
 
+/// Loading is the time of a proof that reads all four columns of a million rows, less that of ten rows.
+fn measured_data() {
+    let claim =
+        "last(data.time) > 0 s && last(data.x) + last(data.y) < 9 m && last(data.count) >= 0";
+    let of_rows = |rows: u32| {
+        let project = Project::new();
+        let row = |row: u32| {
+            let time = f64::from(row) / 1000.0;
+            format!(
+                "{time:.3},{:.6},{:.6},{}\n",
+                time.sin(),
+                time.cos(),
+                row % 1000
+            )
+        };
+        let table: String = (0..rows).map(row).collect();
+        project.write(
+            "laws/d.csv",
+            &format!("time [s],x [cm],y [cm],count\n{table}"),
+            &[],
+        );
+        project.write(
+            "laws/d.md",
+            &format!("## Limit: all\n```proof\nlet data = csv(\"d.csv\");\nexpect {claim};\n```\n"),
+            &[],
+        );
+        project
+    };
+    let projects = [1_000_000, 10].map(of_rows);
+    let [many, few] = projects
+        .each_ref()
+        .map(|project| project.best(&["check", "--no-cache", "--adapter", "interpreter"]));
+    let loading = Cost {
+        seconds: many.seconds - few.seconds,
+        ..many
+    };
+    let bare_loop = |cell: fn(&str) -> f64| {
+        let time = |_| {
+            let began = Instant::now();
+            let mut reader =
+                csv::Reader::from_path(projects[0].0.path().join("laws/d.csv")).unwrap();
+            let mut record = csv::StringRecord::new();
+            while reader.read_record(&mut record).unwrap() {
+                std::hint::black_box(record.iter().map(cell).sum::<f64>());
+            }
+            began.elapsed().as_secs_f64()
+        };
+        Cost {
+            seconds: (0..3).map(time).fold(f64::INFINITY, f64::min),
+            mebibytes: 0.0,
+        }
+    };
+    compare(
+        "a million rows of CSV against a loop that parses each number",
+        loading,
+        bare_loop(|cell| cell.parse().unwrap()),
+    );
+    compare(
+        "the same against a loop that parses none",
+        loading,
+        bare_loop(|cell| cell.len() as f64),
+    );
+    println!("peak memory: {:.0} MiB", many.mebibytes);
+}
+
+fn formulas() {
+    let project = Project::new();
+    for page in 0..200 {
+        let formula = |number| {
+            format!(
+                "$$\\int_0^{{{page}}} \\frac{{\\sin^2 x}}{{\\sqrt{{x + {number}}}}} \\, dx \\neq \\sum_k a_k$$\n\n"
+            )
+        };
+        project.write(
+            &format!("laws/page{page}.md"),
+            &(0..50).map(formula).collect::<String>(),
+            &[],
+        );
+    }
+    project.run(&["build"]);
+    compare(
+        "10,000 formulas on unchanged pages, typeset again against cached",
+        project.best(&["build", "--no-cache"]),
+        project.best(&["build"]),
+    );
+}
+
 fn main() {
     let wanted: Vec<String> = std::env::args()
         .skip(1)
@@ -289,6 +376,8 @@ fn main() {
         ("steps", steps as fn()),
         ("edit", edit),
         ("cases", cases),
+        ("csv", measured_data),
+        ("formulas", formulas),
         ("laws", laws),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

@@ -62,11 +62,9 @@ pub fn work(work: &BibliographyItem) -> String {
         writer.written.push_text(" ");
     }
     writer.children(&work.content);
-    format!(
-        "<li id=\"ref:{}\">{}</li>",
-        Text(&work.key),
-        writer.written.html
-    )
+    // A date with no month leaves its comma behind in APA.
+    let html = writer.written.html.replace(",)", ")");
+    format!("<li id=\"ref:{}\">{html}</li>", Text(&work.key))
 }
 
 impl Writer<'_> {

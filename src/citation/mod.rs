@@ -2,6 +2,7 @@
 
 mod html;
 mod locator;
+mod tex;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -126,11 +127,13 @@ impl Bibliography {
     }
 
     fn work(&self, key: &str) -> Result<Entry, Diagnostic> {
-        let entry = self
+        let mut entry = self
             .entries
             .get(key)
-            .expect("the caller has checked the key");
-        Entry::try_from(entry).map_err(|error| {
+            .expect("the caller has checked the key")
+            .clone();
+        tex::finish(&mut entry);
+        Entry::try_from(&entry).map_err(|error| {
             Diagnostic::error(
                 Span::new(self.file, error.span),
                 format!("cannot read the entry `{key}`: {}", error.kind),

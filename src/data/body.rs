@@ -86,6 +86,12 @@ pub fn read(
             .zip(seen)
             .for_each(|(column, later)| column.append(later));
     }
+    if rows == 0 {
+        return Err(Diagnostic::error(
+            file.line(layout.header_start),
+            "this header has no rows under it",
+        ));
+    }
     if rows > MOST_ROWS {
         return Err(Diagnostic::error(
             file.line(layout.header_start),

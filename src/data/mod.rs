@@ -121,3 +121,31 @@ pub fn read(text: &str, id: FileId) -> Result<Table, Diagnostic> {
         is_garbled,
     })
 }
+
+/// Panics unless the columns are equally long, and each mistake has a place in the text.
+#[cfg(any(test, fuzzing))]
+pub fn exercise(text: &str) {
+    let columns = read(text, FileId(0)).map(|table| {
+        table
+            .columns
+            .into_iter()
+            .map(|column| column.values)
+            .collect()
+    });
+    let mut rows = None;
+    for column in columns.unwrap_or_else(|mistake| vec![Err(mistake)]) {
+        match column {
+            Ok(values) => assert_eq!(
+                *rows.get_or_insert(values.numbers.len()),
+                values.numbers.len()
+            ),
+            Err(mistake) => assert!(
+                mistake
+                    .span
+                    .and_then(|span| text.get(span.range()))
+                    .is_some()
+            ),
+        }
+    }
+    assert_ne!(rows, Some(0));
+}

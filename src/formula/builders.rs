@@ -20,6 +20,7 @@ pub fn replace(context: &mut KatexContext) {
     builders.insert(NodeType::OperatorName, operator_name);
 }
 
+/// Of the attributes that `\htmlClass` and its like can set, a formula keeps only docsite's own.
 fn marked(node: &ParseNode, options: &Options, context: &KatexContext) -> Built {
     let ParseNode::Html(html) = node else {
         unreachable!("KaTeX calls a builder for its own type of node")
@@ -29,7 +30,7 @@ fn marked(node: &ParseNode, options: &Options, context: &KatexContext) -> Built 
         build_expression(context, &html.body, options, None)?,
     );
     for (key, value) in &html.attributes {
-        if marker::ALL.contains(&key.as_str()) {
+        if marker::ALL.contains(&key.as_str()) || (key == "class" && value == "mirrored") {
             row.set_attribute(key, value);
         }
     }

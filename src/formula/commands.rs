@@ -28,6 +28,11 @@ const MACROS: &[(&str, &str)] = &[
     ("strut", r"\rule[-0.3em]{0em}{1em}"),
     ("Space", r"\hspace{#1}\rule[-#3]{0em}{#2}"),
     ("sgn", r"\operatorname{sgn}"),
+    ("reflectbox", r"\htmlClass{mirrored}{\text{#1}}"),
+    ("mathreflectbox", r"\htmlClass{mirrored}{#1}"),
+    // KaTeX's own have no MathML.
+    ("overlinesegment", r"\overline{#1}"),
+    ("underlinesegment", r"\underline{#1}"),
     ("wideparen overparen", r"\overgroup{#1}"),
     ("underparen", r"\undergroup{#1}"),
     ("idotsin idotsint", r"\int\cdots\int"),
@@ -67,7 +72,7 @@ const SYMBOLS: &[(&str, &str)] = &[
     ),
     (
         "mathrel",
-        "strictif ⥽ strictfi ⥼ leftmodels ⫤ sincoh ⌣ coh ⌢ scoh ⌢ eqdef ≝ stareq ≛ measeq ≞ arceq ≘ backcong ≌ \
+        "mapsfrom ↤ strictif ⥽ strictfi ⥼ leftmodels ⫤ sincoh ⌣ coh ⌢ scoh ⌢ eqdef ≝ stareq ≛ measeq ≞ arceq ≘ backcong ≌ \
          multimapboth ⧟ multimapinv ⟜ Perp ⫫ questeq ≟ Dash ⊫ veeeq ≚ eqeq ⩵ wedgeq ≙ nsubset ⊄ nsupset ⊅",
     ),
     (

@@ -37,6 +37,12 @@ fn lower(mut element: Element, mode: Mode) -> Element {
             delimiter(&mut element);
         }
         Kind::Mover | Kind::Munder => element = accent(element),
+        // A browser raises a prime that the font has raised already.
+        Kind::Msup if is_primes(&element.children[1]) => {
+            element.kind = Kind::Mrow;
+            element.children[1] = Element::token(Kind::Mo, element.children[1].words());
+            spacing::remove(&mut element.children[1]);
+        }
         Kind::Menclose => enclosure(&mut element),
         Kind::Mpadded => padding(&mut element),
         Kind::Mtd => hoist_style(&mut element),
@@ -57,6 +63,13 @@ fn lower(mut element: Element, mode: Mode) -> Element {
         }
         _ => element,
     }
+}
+
+fn is_primes(script: &Element) -> bool {
+    script.text == "′"
+        || (script.kind == Kind::Mrow
+            && !script.children.is_empty()
+            && script.children.iter().all(is_primes))
 }
 
 fn prepare_base(base: &mut Element, mode: Mode) {

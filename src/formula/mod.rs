@@ -14,6 +14,9 @@ mod spacing;
 mod tests;
 mod tree;
 
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
 use self::converter::Converter;
@@ -21,9 +24,15 @@ use self::numbering::Counter;
 use self::tree::Html;
 use crate::html::{Text, put};
 
-/// KaTeX's parser recurses for each level of a formula, and has no limit of its own. This is room for a formula and its
-/// macros' expansions at their limits, with every token opening a level. Only the part that is used takes memory.
-const STACK_BYTES: usize = 512 << 20;
+/// KaTeX's parser recurses for each level of a formula, and has no limit of its own. These threads have stack for a formula
+/// and its macros' expansions at their limits, with every token opening a level. Only what is used takes memory, but
+/// all takes addresses, so they are few.
+static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let threads = ThreadPoolBuilder::new()
+        .num_threads(2)
+        .stack_size(512 << 20);
+    threads.build().expect("the system starts two threads")
+});
 /// An inline formula of more signs may be wider than a phone, and is given room to scroll.
 const LONG_INLINE: usize = 20;
 
@@ -86,20 +95,11 @@ pub type Outcome = Result<Typeset, String>;
 /// Typesets the formulas of one page, which share their macros and their count of equations. `macros` are the project's
 /// own, each a name with its backslash and a body.
 pub fn typeset(formulas: &[Formula<'_>], macros: &[(String, String)]) -> Vec<Outcome> {
-    let work = || {
+    THREADS.install(|| {
         let mut converter = Converter::new(macros);
         let mut counter = Counter::default();
         let each = |formula| typeset_one(formula, &mut converter, &mut counter);
         formulas.iter().map(each).collect()
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = thread
-            .spawn_scoped(scope, work)
-            .expect("the system starts a thread");
-        thread
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

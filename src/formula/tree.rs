@@ -242,6 +242,9 @@ impl Element {
         match (self.kind, &self.children[..]) {
             (Kind::Mfrac, [above, below]) => format!("{}/{}", part(above), part(below)),
             (Kind::Msqrt, [radicand]) => format!("√{}", part(radicand)),
+            (Kind::Msup, [base, primes]) if primes.words().starts_with('′') => {
+                base.words() + &primes.words()
+            }
             (Kind::Msup, [base, power]) => format!("{}^{}", base.words().trim_end(), part(power)),
             (Kind::Mphantom, _) => String::new(),
             (_, []) => self.text.replace(APPLY, " ").replace('\u{a0}', " "),

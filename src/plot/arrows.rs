@@ -3,7 +3,7 @@
 //! An arrow points where its vector would carry its place along the axes, so it is tangent to a trajectory drawn over
 //! it. Its length on the page is in proportion to the vector's. Both hold only if the plot keeps one shape.
 
-use super::scale::{Frame, unspaced};
+use super::scale::{Frame, spaced, unspaced};
 use super::ticks;
 use crate::html::{Text, put};
 
@@ -31,7 +31,9 @@ fn size([_, [u, v]]: &Arrow) -> f64 {
 }
 
 fn drawable(arrows: &[Arrow], frame: Frame) -> impl Iterator<Item = (&Arrow, [f64; 2])> {
-    let finite = arrows.iter().filter(|arrow| size(arrow).is_finite());
+    let finite = arrows
+        .iter()
+        .filter(|arrow| spaced(size(arrow), false).is_some());
     finite.filter_map(move |arrow| Some((arrow, frame.shares(arrow[0])?)))
 }
 

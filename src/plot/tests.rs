@@ -251,6 +251,192 @@ fn a_large_heat_map_keeps_its_peak() {
     assert!(values.contains(&7.0) && figure.to_html(None).contains("</div>K</div>"));
 }
 
+/// The points of the first path of a class, in the box's units.
+fn traced(html: &str, class: &str) -> Vec<[i32; 2]> {
+    let path = html
+        .split_once(&format!("<path class=\"{class}"))
+        .unwrap()
+        .1;
+    let data = path
+        .split_once(" d=\"")
+        .unwrap()
+        .1
+        .split('"')
+        .next()
+        .unwrap();
+    let data = data.replace("h0", "").replace('m', " ").replace('-', " -");
+    let steps: Vec<i32> = data
+        .split_whitespace()
+        .map(|step| step.parse().unwrap())
+        .collect();
+    let walk = |pen: &mut [i32; 2], [dx, dy]: &[i32; 2]| {
+        *pen = [pen[0] + dx, pen[1] + dy];
+        Some(*pen)
+    };
+    steps.as_chunks().0.iter().scan([0, 0], walk).collect()
+}
+
+/// The colours of each picture's pixels, row by row from the top.
+fn pictures(html: &str) -> Vec<Vec<[u8; 4]>> {
+    use base64::Engine;
+    let decode = |rest: &str| {
+        let bytes = base64::engine::general_purpose::STANDARD
+            .decode(rest.split('"').next().unwrap())
+            .unwrap();
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::ALPHA);
+        let mut reader = decoder.read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        pixels.as_chunks().0.to_vec()
+    };
+    html.split("base64,").skip(1).map(decode).collect()
+}
+
+fn along_x<const N: usize>(count: usize, frames: &[&[f64]]) -> Field<N> {
+    let snapshot = |(numbers, step): (&&[f64], u64)| Snapshot {
+        step,
+        numbers: numbers.to_vec(),
+    };
+    Field {
+        places: (0..count).map(|x| [x as f64, 0.0]).collect(),
+        snapshots: frames.iter().zip(0..).map(snapshot).collect(),
+    }
+}
+
+#[test]
+fn a_histogram_is_a_density_of_the_finite_samples() {
+    let samples = [0.0, 0.5, 1.0, 4.0, f64::NAN];
+    let Mark::Histogram { bins, .. } =
+        Mark::histogram(String::new(), &samples, 2, &Axis::default(), 1.0)
+    else {
+        panic!("a histogram")
+    };
+    assert_eq!(bins, [[0.0, 2.0, 0.375], [2.0, 4.0, 0.125]]);
+}
+
+#[test]
+fn bars_and_bands_reach_their_ends_and_lie_under_lines() {
+    let points = Mark::Points {
+        label: "p".into(),
+        points: vec![[0.0, 1.0]],
+        bars: vec![[0.0, 0.0, 2.0]],
+    };
+    let band = Mark::Band {
+        label: "b".into(),
+        ranges: vec![[0.0, 1.0, 2.0], [1.0, 0.0, 1.0]],
+    };
+    let html = figure([points, band]).to_html(None);
+    assert_eq!(
+        traced(&html, "shade"),
+        [[59, 37], [1541, 500], [1541, 963], [59, 500]]
+    );
+    let bar = traced(&html, "error-bars");
+    assert!(
+        bar.contains(&[59, 37]) && bar.contains(&[59, 963]),
+        "{bar:?}"
+    );
+    assert!(html.find("class=\"shade") < html.find("class=\"error-bars"));
+}
+
+#[test]
+fn a_long_band_keeps_its_widest_range_and_many_bars_are_counted() {
+    let mut ranges: Vec<[f64; 3]> = (0..50_000)
+        .map(|x| [x as f64, -noise(x), noise(x)])
+        .collect();
+    ranges[31_234][2] = 9.0;
+    let band = thinned(figure([Mark::Band {
+        label: String::new(),
+        ranges: ranges.clone(),
+    }]));
+    assert!(
+        matches!(&band.marks[0], Mark::Band { ranges, .. } if ranges.iter().any(|range| range[2] == 9.0))
+    );
+    let bars = thinned(figure([Mark::Points {
+        label: String::new(),
+        points: vec![[0.0; 2]],
+        bars: ranges,
+    }]));
+    assert!(bars.caption.ends_with("of 50000 error bars are drawn.)"));
+}
+
+#[test]
+fn arrows_are_in_proportion_to_each_other_and_to_their_key() {
+    let arrows = vec![[[0.0, 0.0], [4.0, 0.0]], [[1.0, 1.0], [0.0, -2.0]]];
+    let html = figure([Mark::Arrows {
+        label: String::new(),
+        unit: "m/s".into(),
+        arrows,
+    }])
+    .to_html(None);
+    let points = traced(&html, "arrows");
+    let shaft = |tail: usize| [0, 1].map(|axis| points[tail + 1][axis] - points[tail][axis]);
+    // The longest is 14% of the height. The box has the plot's own proportions, and y points down.
+    assert_eq!([shaft(0), shaft(5)], [[140, 0], [0, 70]]);
+    assert!(
+        html.contains(">2 m/s <svg") && html.contains("width=\"4.38%\""),
+        "{html}"
+    );
+}
+
+#[test]
+fn values_of_both_signs_put_zero_in_the_pale_middle_of_one_scale_for_all_frames() {
+    let field = along_x(2, &[&[0.0, -1.0], &[100.0, 0.0]]);
+    let html = figure([Mark::Heatmap {
+        unit: String::new(),
+        field,
+    }])
+    .to_html(None);
+    let (pale, red) = ([244, 242, 236, 255], [160, 34, 40, 255]);
+    assert_eq!(pictures(&html), [[pale, pale], [red, pale]]);
+    assert_eq!(html.matches("visibility=\"hidden\"").count(), 1);
+}
+
+#[test]
+fn an_image_keeps_its_colours_and_one_row_is_a_strip() {
+    let field = along_x(
+        3,
+        &[&[
+            1.0,
+            0.2,
+            0.0,
+            1.0,
+            2.0,
+            -1.0,
+            0.6,
+            0.4,
+            f64::NAN,
+            0.0,
+            0.0,
+            1.0,
+        ]],
+    );
+    let html = figure([Mark::Image { field }]).to_html(None);
+    assert_eq!(
+        pictures(&html),
+        [[[255, 51, 0, 255], [255, 0, 153, 102], [0; 4]]]
+    );
+    assert!(html.contains("chart strip") && html.contains("<g class=\"y-ticks\"></g>"));
+}
+
+#[test]
+fn three_lines_in_one_place_take_turns_and_a_missing_one_is_named() {
+    let rising = |label, sign: f64| line(label, shares(9).map(|t| [t, sign * (1.0 + t)]));
+    let mut figure = figure([
+        rising("a", 1.0),
+        rising("b", 1.0),
+        rising("c", 1.0),
+        rising("d", -1.0),
+    ]);
+    figure.y.log = true;
+    let html = figure.to_html(None);
+    assert!(
+        html.contains("--dashes:6 12;--first-dash:18")
+            && html.contains("--dashes:6 12;--first-dash:12")
+    );
+    assert!(html.contains("Nothing of “d” is drawn"));
+}
+
 fn awkward() -> impl Strategy<Value = f64> {
     let special = [
         0.0,

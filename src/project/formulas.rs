@@ -143,9 +143,7 @@ impl<'a> Finder<'a> {
         if let Some(formula) = self.in_backticks(at) {
             return Some(formula);
         }
-        if self.seen.contains_key(&at) {
-            return None;
-        }
+
         let dollars = if rest.starts_with("$$") { "$$" } else { "$" };
         let start = at + dollars.len();
         let inside = start..find_unescaped(self.text, start, dollars)?;
@@ -157,10 +155,11 @@ impl<'a> Finder<'a> {
                 dollars,
             });
         }
-        let is_formula = match dollars {
-            "$$" => self.is_display(&whole, &inside),
-            _ => self.is_loose(&whole, &inside),
-        };
+        let is_formula = !self.seen.contains_key(&at)
+            && match dollars {
+                "$$" => self.is_display(&whole, &inside),
+                _ => self.is_loose(&whole, &inside),
+            };
         is_formula.then(|| Formula {
             latex: self.without_quote_marks(at, inside),
             whole,
@@ -250,9 +249,9 @@ impl<'a> Finder<'a> {
         let after = self.text[whole.end..].lines().next().map_or("", str::trim);
         let closes_block =
             starts_line(self.text, inside.end) || after.is_empty() || after.starts_with("{#");
-        opens_block
-            && closes_block
-            && (first_line.is_empty() || is_latex(first_line) || first_line.contains('='))
+        let starts_formula =
+            (is_latex(first_line) || first_line.contains('=')) && !first_line.contains('$');
+        opens_block && closes_block && (first_line.is_empty() || starts_formula)
     }
 
     /// A formula with a space inside its dollars, as Jupyter allows, or whose braces do not match.

@@ -50,18 +50,23 @@ impl Checker<'_> {
 
         let mut fields = Vec::new();
         let mut parts = Vec::new();
+        let info = SlotInfo {
+            axes: Axes::CASES,
+            ..self.info(&[])
+        };
         for column in &table?.columns {
-            let Ok(values) = &column.values else { continue };
+            let Ok(values) = &column.values else {
+                // Later slots keep their numbers, and the proof its cache key, whatever an unread column holds.
+                self.new_slot(info);
+                continue;
+            };
             let ty = Type::Float(values.unit.clone());
             fields.push(RecordField {
                 name: column.name.as_str().into(),
                 ty: ty.clone(),
                 host: false,
             });
-            let info = SlotInfo {
-                axes: Axes::CASES,
-                ..self.info(&[])
-            };
+
             parts.push(self.bind(
                 Source::Data(Numbers(values.numbers.clone())),
                 ty,

@@ -57,8 +57,8 @@ impl Page<'_> {
             });
         }
         let line = rest.strip_prefix("$$")?.lines().next().unwrap_or("");
-        let is_formula =
-            has_command(line) || (line.trim().is_empty() && starts_line(self.text, start));
+        let is_formula = (has_command(line) && !line.contains('$'))
+            || (line.trim().is_empty() && starts_line(self.text, start));
         is_formula.then(|| {
             Diagnostic::error(place(2), "this formula is never closed")
                 .hint("end it with `$$`, or write each dollar sign as `\\$`")
