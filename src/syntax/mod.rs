@@ -4,6 +4,8 @@ pub mod ast;
 mod labels;
 mod lexer;
 mod parser;
+#[cfg(test)]
+mod tests;
 pub mod words;
 
 pub use labels::{data_paths, plot_ids};

@@ -17,4 +17,6 @@ mod shaders;
 mod site_links;
 mod site_pages;
 mod site_templates;
+mod soundness;
+mod targets;
 mod tutorial;

@@ -124,7 +124,9 @@ impl Evaluation<'_> {
                     list.at(0, case).to_vec(),
                 )),
             );
+            let own_reads = self.evidence.reads.take();
             self.instructions(&sweep.body)?;
+            self.evidence.reads.replace(own_reads);
             let result = self.map(&sweep.value)?;
             Array::with_room(
                 Shape {

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Abort, Evaluation, Failure, Outcome};
 use crate::check::{Root, Script};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Claim, Expr, Instruction, Shows, Slot, Source};
+use crate::ir::{Claim, Expr, Instruction, Reduction, Shows, Slot, Source};
 
 /// How far a value rests on the law, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,11 +21,18 @@ enum Weight {
     Computed,
 }
 
+/// The slots that some expression has passed over, and those that some has read.
+#[derive(Default)]
+pub struct Reads {
+    unread: BTreeSet<Slot>,
+    read: BTreeSet<Slot>,
+}
+
 pub struct Evidence<'s> {
     script: &'s Script,
     weights: HashMap<Slot, Weight>,
-    /// For the instruction being run, the slots that some expression has not read, and those that some has.
-    passed_over: RefCell<[BTreeSet<Slot>; 2]>,
+    /// Of the instruction being run.
+    pub reads: RefCell<Reads>,
     /// One for each expectation so far.
     claims: Vec<Weight>,
 }
@@ -35,17 +42,17 @@ impl<'s> Evidence<'s> {
         Self {
             script,
             weights: HashMap::new(),
-            passed_over: RefCell::default(),
+            reads: RefCell::default(),
             claims: Vec::new(),
         }
     }
 
     pub fn note_unread(&self, slot: Slot) {
-        self.passed_over.borrow_mut()[0].insert(slot);
+        self.reads.borrow_mut().unread.insert(slot);
     }
 
     pub fn note_read(&self, slot: Slot) {
-        self.passed_over.borrow_mut()[1].insert(slot);
+        self.reads.borrow_mut().read.insert(slot);
     }
 
     pub fn weigh_case(&mut self, item: Slot, list: &Expr) {
@@ -53,7 +60,7 @@ impl<'s> Evidence<'s> {
     }
 
     fn of<'e>(&self, values: impl IntoIterator<Item = &'e Expr>) -> Weight {
-        let [unread, read] = &*self.passed_over.borrow();
+        let Reads { unread, read } = &*self.reads.borrow();
         let weigh = |slot: Slot| {
             let weight = self
                 .weights
@@ -93,7 +100,7 @@ impl<'s> Evidence<'s> {
                 };
                 Ok(Some(Failure {
                     message: format!("no claim of this proof reads anything that {subject} computed"),
-                    details: vec!["they read only `.step`, fields that it never sets, or the other side of a condition".into()],
+                    details: vec!["they read only `.step`, a `count`, fields that it has no part in, or a side that is not taken".into()],
                 }))
             }
             _ => Ok(None),
@@ -119,7 +126,24 @@ impl Evaluation<'_> {
             let weight = self.evidence.of([&claim.left, &claim.right]);
             self.evidence.claims.push(weight);
         }
-        let inherited = self.evidence.of(instruction.expressions());
+        let inherited = match instruction {
+            // How many values there are says nothing of what they are.
+            Instruction::Bind(
+                _,
+                Source::Reduce {
+                    reduction: Reduction::Count,
+                    value,
+                    filter,
+                    ..
+                },
+                _,
+            ) => self
+                .evidence
+                .of([value])
+                .min(Weight::Unread)
+                .max(self.evidence.of(filter)),
+            _ => self.evidence.of(instruction.expressions()),
+        };
         let outputs = instruction.outputs();
         for slot in (outputs.start.index()..outputs.end.index()).map(Slot::new) {
             let own = match self.evidence.script.roots.get(&slot) {
@@ -138,7 +162,7 @@ impl Evaluation<'_> {
                 .or_insert(Weight::Unrelated);
             *weight = own.max(inherited).max(*weight);
         }
-        self.evidence.passed_over.take();
+        self.evidence.reads.take();
     }
 
     fn has_run(&self, instruction: &Instruction, root: Root) -> bool {

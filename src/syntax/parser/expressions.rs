@@ -257,9 +257,7 @@ impl Parser<'_> {
             let error =
                 Diagnostic::error(token.span.to(next.span), "a number cannot run into a name");
             return self.fail(error.hint(match next.text {
-                "f" | "u" | "i" => {
-                    format!("only an `unsigned` takes a suffix, as in `7u`: write `{digits}`")
-                }
+                "f" | "u" | "i" => format!("write `{digits}`: the one suffix is the `u` of `7u`"),
                 name => format!(
                     "write `{digits} {name}` for a unit, or `{digits} * {name}` for a product"
                 ),
