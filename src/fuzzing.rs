@@ -31,8 +31,8 @@ fn compile(text: &str) -> Vec<std::sync::Arc<Function>> {
     let mut library = Library::default();
     library.add(&module, &mut diagnostics);
     let mut checker = Checker::new(vec![&library]);
-    checker.module(&module, 0);
-    let declarations = Checker::declarations(&module, 0);
+    checker.module(&module);
+    let declarations = Checker::declarations(&module);
     let mut functions: Vec<_> = declarations
         .iter()
         .filter_map(|declaration| checker.standalone(declaration)?.ok())

@@ -46,7 +46,7 @@ impl Checker<'_> {
 
     /// A law's live pages are each checked alone, so only the law's page sees them side by side.
     pub(super) fn warn_of_clashes_between_live_pages(&mut self) {
-        for (layer, library) in self.layers.clone().into_iter().enumerate() {
+        for (layer, library) in self.layers.clone().into_iter_enumerated() {
             for (namespace, space) in library
                 .namespaces
                 .iter()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::frame::{Context, Frame};
-use super::library::{Class, Declaration, Home};
+use super::library::{Class, Declaration, Home, Layer};
 use super::{Checked, Checker, Reported};
 use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, Span};
@@ -16,13 +16,13 @@ use crate::syntax::ast::{self, Argument, ItemKind, Module, Name, TypeKind};
 const MOST_TURNS: u64 = 10_000_000;
 
 impl Checker<'_> {
-    /// The declarations of a module that lies in the given layer.
-    pub fn declarations(module: &Module, layer: usize) -> Vec<Declaration> {
+    /// The declarations of a module that lies in the nearest layer.
+    pub fn declarations(module: &Module) -> Vec<Declaration> {
         let Some(namespace) = &module.namespace else {
             return Vec::new();
         };
         let home = Home {
-            layer,
+            layer: Layer::NEAREST,
             namespace: namespace.text().into(),
             in_proof: None,
         };
@@ -37,8 +37,8 @@ impl Checker<'_> {
     }
 
     /// Checks all of a module, used or not, apart from its generic functions.
-    pub fn module(&mut self, module: &Module, layer: usize) {
-        for declaration in Self::declarations(module, layer) {
+    pub fn module(&mut self, module: &Module) {
+        for declaration in Self::declarations(module) {
             self.warn_of_clash(&declaration);
             self.within(
                 Frame::new(declaration.home.clone(), Context::Constant),

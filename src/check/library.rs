@@ -26,10 +26,20 @@ impl Class {
     }
 }
 
+index_vec::define_index_type! {
+    /// One of the libraries that a checker is given, nearest first.
+    pub struct Layer = u8;
+    DEFAULT = Layer::NEAREST;
+}
+
+impl Layer {
+    pub const NEAREST: Self = Self::from_raw_unchecked(0);
+}
+
 /// Where a piece of code looks names up.
 #[derive(Clone, Debug, Default)]
 pub struct Home {
-    pub layer: usize,
+    pub layer: Layer,
     pub namespace: Arc<str>,
     /// For code in a proof cell, its place in the page: it sees what the proof has bound before that.
     pub in_proof: Option<u32>,

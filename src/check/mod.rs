@@ -26,6 +26,10 @@ mod rows;
 mod script;
 mod shaders;
 mod statements;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod types;
 mod wholes;
@@ -44,6 +48,8 @@ use crate::fingerprint::Fingerprint;
 use crate::ir::{Clash, Expr, Function, Type};
 use crate::shader::Defines;
 use frame::Frame;
+use index_vec::IndexVec;
+use library::Layer;
 
 /// The mistake has been reported.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +62,7 @@ const DEEPEST_CHECK: usize = 4096;
 
 pub struct Checker<'a> {
     /// What is declared, nearest first: a page's cells, its live page's, the laws. Code sees its own layer and those after.
-    layers: Vec<&'a Library>,
+    layers: IndexVec<Layer, &'a Library>,
     pub diagnostics: Vec<Diagnostic>,
     /// Each name that was found to mean a declaration, with the file that declares it.
     pub references: Vec<(Span, FileId)>,
@@ -87,7 +93,7 @@ impl<'a> Checker<'a> {
     pub fn new(layers: Vec<&'a Library>) -> Self {
         Self {
             defines: layers[layers.len() - 1].shaders.defines.clone(),
-            layers,
+            layers: layers.into(),
             diagnostics: Vec::new(),
             references: Vec::new(),
             consulted: RefCell::default(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::builtins::Builtin;
 use super::frame::{Binding, Context};
-use super::library::{Class, Declaration, Home, Namespace};
+use super::library::{Class, Declaration, Home, Layer, Namespace};
 use super::shaders::Found;
 use super::{Checked, Checker, Reported, builtins};
 use crate::diagnostic::{Diagnostic, nearest};
@@ -26,13 +26,12 @@ pub fn constant(name: &str) -> Option<Expr> {
 
 impl<'a> Checker<'a> {
     /// Every namespace that the current code can see, with its layer and name.
-    pub(super) fn visible(&self) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
+    pub(super) fn visible(&self) -> impl Iterator<Item = (Layer, &'a Arc<str>, &'a Namespace)> {
         let layers = self
             .layers
-            .iter()
-            .copied()
-            .enumerate()
-            .skip(self.frame.home.layer);
+            .iter_enumerated()
+            .skip(self.frame.home.layer.index())
+            .map(|(layer, library)| (layer, *library));
         layers.flat_map(|(layer, library)| {
             library
                 .namespaces
@@ -44,12 +43,11 @@ impl<'a> Checker<'a> {
     pub(super) fn spaces(
         &self,
         namespace: &str,
-    ) -> impl Iterator<Item = (usize, &'a Arc<str>, &'a Namespace)> {
+    ) -> impl Iterator<Item = (Layer, &'a Arc<str>, &'a Namespace)> {
         self.layers
-            .iter()
-            .copied()
-            .enumerate()
-            .skip(self.frame.home.layer)
+            .iter_enumerated()
+            .skip(self.frame.home.layer.index())
+            .map(|(layer, library)| (layer, *library))
             .filter_map(move |(layer, library)| {
                 library
                     .namespaces
@@ -123,7 +121,7 @@ impl<'a> Checker<'a> {
     /// In a proof, a declaration of one of the page's `program` cells, if no other cell has one of that name.
     pub(super) fn page_declaration(&mut self, class: Class, name: &Name) -> Option<Declaration> {
         self.frame.home.in_proof?;
-        let cells = self.layers[0].namespaces.keys();
+        let cells = self.layers[Layer::NEAREST].namespaces.keys();
         let found: Vec<Declaration> = cells
             .filter_map(|namespace| self.declared_in(namespace, class, &name.text))
             .collect();

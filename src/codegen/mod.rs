@@ -6,6 +6,8 @@ mod kernel;
 mod layout;
 mod live;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod wgsl;
 
 pub use export::export;

@@ -65,7 +65,7 @@ fn functions_of(
         reached(compiled.scripts.proofs.iter().flatten())
     });
     let mut functions = Vec::new();
-    for declaration in Checker::declarations(module, 0) {
+    for declaration in Checker::declarations(module) {
         if let Some(function) = Checker::new(vec![&workspace.library]).standalone(&declaration) {
             functions.extend(function);
             continue;

@@ -90,7 +90,7 @@ impl Workspace<'_> {
 
     fn check_trait(&self, module: &Module, law: &Law, facts: &mut LawFacts) -> Vec<Diagnostic> {
         let mut checker = self.checker(vec![&self.library]);
-        checker.module(module, 0);
+        checker.module(module);
         let own = checker
             .references
             .iter()

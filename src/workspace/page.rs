@@ -83,7 +83,7 @@ impl<'p> Workspace<'p> {
             diagnostics.is_empty().then_some(program).ok_or(Reported)
         });
         for program in programs {
-            checker.module(program, 0);
+            checker.module(program);
         }
         let law = page
             .own_law()

@@ -18,7 +18,7 @@ impl Checker<'_> {
     pub fn live_program(&mut self, module: &Module) -> Checked<LiveProgram> {
         let namespace = module.namespace.as_ref().ok_or(Reported)?;
         let reported = self.diagnostics.len();
-        self.module(module, 0);
+        self.module(module);
         match self.program_named(&namespace.text()) {
             Some(declared)
                 if self.diagnostics[reported..]

@@ -16,7 +16,7 @@ pub use jumps::Exit;
 
 use super::frame::{Context, Frame};
 use super::instances::is_generic;
-use super::library::{Class, Declaration, Home};
+use super::library::{Class, Declaration, Home, Layer};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
@@ -59,7 +59,7 @@ impl Owner {
 pub struct Builder {
     pub program: Program,
     /// The layer that declares it.
-    layer: usize,
+    layer: Layer,
     /// It only stands in for the callers of a procedure, whose collections may be the same or not.
     pub is_standalone: bool,
     /// The lattices whose spacing a run sets.
@@ -96,7 +96,7 @@ pub struct Declared {
 }
 
 /// A program's layer and namespace, and the lattices whose spacing is set.
-pub type Key = (usize, Arc<str>, Vec<Arc<str>>);
+pub type Key = (Layer, Arc<str>, Vec<Arc<str>>);
 
 impl Checker<'_> {
     fn procedure_named(&self, namespace: &str, name: &str) -> Option<Declaration> {

@@ -22,7 +22,7 @@ pub use roots::Root;
 
 pub use self::data::DataFiles;
 use super::frame::{Binding, Context, Fixed, Frame};
-use super::library::{Declaration, Home};
+use super::library::{Declaration, Home, Layer};
 use super::{Checked, Checker, Reported};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::ir::{
@@ -113,7 +113,7 @@ impl Checker<'_> {
         self.warn_of_clashes_between_live_pages();
         let (namespace, law) = law.unzip();
         let home = Home {
-            layer: 0,
+            layer: Layer::NEAREST,
             namespace: namespace.unwrap_or_else(|| " ".into()),
             in_proof: Some(Home::PROOF),
         };

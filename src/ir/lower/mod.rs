@@ -23,6 +23,8 @@ mod snapshots;
 mod sort;
 mod sums;
 
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::borrow::Cow;

@@ -221,11 +221,11 @@ fn compile(workspace: &Workspace, law: LawId, pages: &[PageId]) -> Option<Compil
 /// Each function of a Trait law, or `None` for one that is generic. Fails if the law has a mistake.
 fn functions(workspace: &Workspace, module: &Module) -> Option<Vec<Option<Arc<Function>>>> {
     let mut checker = Checker::new(vec![&workspace.library]);
-    checker.module(module, 0);
+    checker.module(module);
     if checker.diagnostics.iter().any(Diagnostic::is_error) {
         return None;
     }
-    let declarations = Checker::declarations(module, 0);
+    let declarations = Checker::declarations(module);
     let functions = declarations
         .iter()
         .filter(|declaration| matches!(declaration.item.kind, ItemKind::Function(_)))
