@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
@@ -83,7 +83,7 @@ fn decode(bytes: &[u8], file: FileId) -> Decoded {
     }
     let text = with_unix_line_ends(text.into_owned());
     let error = is_malformed.then(|| {
-        let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(text.len());
+        let start = with_unix_line_ends(sound_start(bytes, encoding)).len();
         let place = Span::new(file, start..text.ceil_char_boundary(start + 1));
         let guess = if encoding == UTF_8 {
             "; the file may be in Latin-1"
@@ -98,6 +98,13 @@ fn decode(bytes: &[u8], file: FileId) -> Decoded {
         error,
         readable: true,
     }
+}
+
+/// The text before the first malformed byte.
+fn sound_start(bytes: &[u8], encoding: &'static Encoding) -> String {
+    let mut text = String::with_capacity(3 * bytes.len() + 4);
+    let _stop = encoding.new_decoder().decode_to_string_without_replacement(bytes, &mut text, true);
+    text
 }
 
 fn with_unix_line_ends(text: String) -> String {
@@ -137,6 +144,12 @@ mod tests {
         let result = decoded(b"a\r\nb\r\ncaf\xe9 cr\xe8me");
         assert_eq!(result.text, "a\nb\ncaf\u{fffd} cr\u{fffd}me");
         assert_eq!(result.error.unwrap().span.unwrap().range(), 7..10);
+    }
+
+    #[test]
+    fn a_replacement_character_that_was_written_is_no_error() {
+        let result = decoded(b"\xef\xbb\xbf\xef\xbf\xbd\n\xe9");
+        assert_eq!(result.error.unwrap().span.unwrap().range(), 4..7);
     }
 
     #[test]

@@ -25,8 +25,10 @@ impl FrontMatter {
             .map(part)
             .collect();
         let alone = |key: &Part| {
-            key.entries()
-                .unwrap_or_else(|| Vec::from_iter(key.typed_entry()))
+            // The limit on what aliases expand to is for one document, so each key must not get its own.
+            let has_alias = key.text.contains('&') && key.text.contains('*');
+            let entries = if has_alias { None } else { key.entries() };
+            entries.unwrap_or_else(|| Vec::from_iter(key.typed_entry()))
         };
         let entries = part(block)
             .entries()

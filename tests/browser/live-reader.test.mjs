@@ -6,7 +6,7 @@ import path from "node:path";
 import { after, before, test } from "node:test";
 
 import { buildProject, launch, leaveAndReturn, repository, seriousFindings, serve } from "./harness.mjs";
-import { assertNear, openStage } from "./stage.mjs";
+import { assertNear, openStage, pixel } from "./stage.mjs";
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 
@@ -64,6 +64,11 @@ test("a state that goes NaN turns the strip red, and is named", async (t) => {
   await stage.button("Play").click();
   await stage.until('[data-checks="failed"]');
   assert.match(await stage.strip(), /at step 3: .*tank\.level.*NaN/);
+});
+
+test("a lattice whose colour has three components is drawn, opaque", async (t) => {
+  const stage = await show(t, "blown");
+  assert.deepEqual(await pixel(stage.page.getByRole("img", { name: "Picture" }), 0, 0), [255, 0, 255, 255]);
 });
 
 test("a key works with no click and in either case, but not in a field or out of sight", async (t) => {

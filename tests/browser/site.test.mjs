@@ -185,6 +185,15 @@ test("with JavaScript off, a phone shows the results and can open the navigation
     await page.waitForURL(`${server.url}guide/`);
   }));
 
+test("from disk with JavaScript off, a page is reached through the list of its folder, as the manual says", () =>
+  visit(pathToFileURL(path.join(folder, "index.html")).href, { javaScriptEnabled: false }, async (page) => {
+    await page.locator(".cards").getByRole("link", { name: "Creeping flow" }).click();
+    await page.waitForURL(/fluid\/stokes\/$/);
+    await page.goto(`${page.url()}index.html`);
+    assert.deepEqual(await page.locator(".expectation .verdict").allInnerTexts(), ["holds", "fails"]);
+    assert.equal(await style(page, ".listing", "borderTopStyle"), "solid");
+  }));
+
 test("at 360 px nothing scrolls sideways, and a plot's labels keep their size and stay apart", async () => {
   for (const address of PAGES) {
     await visit(address, PHONE, async (page) => assert.equal(await scrollsSideways(page), false, address));

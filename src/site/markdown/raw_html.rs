@@ -136,6 +136,10 @@ fn rewrite_source_set(set: &str, mut rewrite: impl FnMut(&str) -> String) -> Str
 }
 
 fn each_element(html: &str, selector: &str, mut visit: impl FnMut(&mut Element<'_, '_>)) {
+    // Most headings hold no tag, and a scanner takes a while to set up.
+    if !html.contains('<') {
+        return;
+    }
     let handler = element!(selector, |element| {
         visit(element);
         Ok(())
@@ -147,9 +151,6 @@ fn each_element(html: &str, selector: &str, mut visit: impl FnMut(&mut Element<'
 }
 
 fn scan(html: &str, settings: Settings<'_, '_>) {
-    if html.is_empty() {
-        return;
-    }
     let mut scanner = HtmlRewriter::new(settings.with_strict(false), |_: &[u8]| {});
     let scanned = scanner.write(html.as_bytes()).and_then(|()| scanner.end());
     scanned.expect("a scan that is not strict and has no limit on memory takes any text");
