@@ -103,7 +103,9 @@ fn decode(bytes: &[u8], file: FileId) -> Decoded {
 /// The text before the first malformed byte.
 fn sound_start(bytes: &[u8], encoding: &'static Encoding) -> String {
     let mut text = String::with_capacity(3 * bytes.len() + 4);
-    let _stop = encoding.new_decoder().decode_to_string_without_replacement(bytes, &mut text, true);
+    let _stop = encoding
+        .new_decoder()
+        .decode_to_string_without_replacement(bytes, &mut text, true);
     text
 }
 

@@ -73,7 +73,10 @@ fn explain(error: &ParseError, text: &str, file: FileId) -> Diagnostic {
         _ => None,
     };
     let place = Span::new(file, start..text.ceil_char_boundary(start + 1));
-    let cause = error.kind().to_string().to_lowercase();
+    let mut cause = error.kind().to_string();
+    if let Some(first) = cause.get_mut(..1) {
+        first.make_ascii_lowercase();
+    }
     Diagnostic::error(place, format!("this is not valid JSON: {cause}"))
         .maybe_hint(hint.map(str::to_owned))
 }

@@ -1,4 +1,4 @@
-//! Finds what has the look of a cell, or of a proof's heading, but is something else to Markdown.
+//! Finds what has the look of a cell, a claim or a proof's heading, but is something else to Markdown.
 //!
 //! There are too many ways to hide a line to list them. So every such line is reported, unless it stands where an author
 //! puts one on purpose: in a closed listing or a closed comment.
@@ -20,44 +20,44 @@ const MARKS: [char; 7] = ['`', '~', '\'', '"', '´', '‘', '’'];
 enum Reading {
     /// A cell or a heading, as it looks, or something that is shown or left out on purpose.
     Meant,
+    /// Closed, and neither plain text nor the picture of a cell.
+    Listing,
     UnclosedListing,
     IndentedListing,
     UnclosedComment,
+    /// Its `-->` has more after it, and may be an arrow in the text.
+    DoubtfulComment,
     Html,
     FrontMatter,
     Paragraph,
 }
 
-pub fn find(text: &str, file: FileId, events: &Events<'_>, role: Role) -> Vec<Diagnostic> {
+#[derive(Default)]
+pub struct Hidden {
+    pub cells: Vec<Diagnostic>,
+    pub headings: Vec<Diagnostic>,
+    /// The `expect` statements that stand in no cell.
+    pub claims: Vec<Diagnostic>,
+}
+
+pub fn find(text: &str, file: FileId, events: &Events<'_>, role: Role) -> Hidden {
     let page = Page {
         text,
         file,
         blocks: blocks(text, events),
     };
-    let mut found = Vec::new();
-    // A block that hides several cells is one mistake, and so for headings.
-    let mut cells_from = 0;
-    let mut headings_from = 0;
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let end = start + line.trim_end().len();
-        if let Some(offset) = cell_opening(line.trim_end(), &text[start + line.len()..]) {
-            if start + offset >= cells_from {
-                let (reading, block) = page.reading(start + offset);
-                cells_from = block.end;
-                found.extend(page.hidden_cell(start + offset..end, reading, block));
-            }
-        } else if let Some(offset) = heading_opening(line)
-            && role != Role::Live
-            && start + offset >= headings_from
-        {
-            let (reading, block) = page.reading(start + offset);
-            headings_from = block.end;
-            found.extend(page.hidden_heading(start + offset..end, reading));
-        }
-        start += line.len();
+    let cells = page.report(cell_opening, Page::hidden_cell);
+    if role == Role::Live {
+        return Hidden {
+            cells,
+            ..Hidden::default()
+        };
     }
-    found
+    Hidden {
+        cells,
+        headings: page.report(|line, _| heading_opening(line), Page::hidden_heading),
+        claims: page.report(|line, _| claim_opening(line), Page::hidden_claim),
+    }
 }
 
 /// A line without the marks of the lists and quotes around it, and without its indentation, visible or not.
@@ -80,6 +80,11 @@ fn cell_opening(line: &str, rest: &str) -> Option<usize> {
     if is_fence || is_mistyped {
         return Some(line.len() - start.len());
     }
+    let offset = line.find("```")?;
+    let after = line[offset..].trim_start_matches('`');
+    if after.starts_with("proof expect ") && after.contains(';') {
+        return Some(offset);
+    }
     // At the end of a sentence, it was meant as a fence if a closing one follows.
     let offset = line
         .rfind("```")
@@ -94,21 +99,37 @@ fn heading_opening(line: &str) -> Option<usize> {
     proof_heading(words).map(|_| line.len() - start.len())
 }
 
+/// A line of prose may start with the word too, but has no comparison or does not end as a statement.
+fn claim_opening(line: &str) -> Option<usize> {
+    let start = content(line);
+    let claim = start
+        .strip_prefix("expect ")?
+        .split("//")
+        .next()?
+        .trim_end();
+    let is_code =
+        claim.contains("==") || (claim.ends_with(';') && claim.contains(['<', '>', '(', '=']));
+    is_code.then_some(line.len() - start.len())
+}
+
 /// The blocks that are not prose, in order.
 fn blocks(text: &str, events: &Events<'_>) -> Vec<(Reading, Range<usize>)> {
+    let is_fenced = |event: &Event<'_>| {
+        matches!(
+            event,
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
+        )
+    };
+    // A block that is not closed takes the next one's opening fence, and so on, which leaves the last one over.
+    let last_fenced = events.iter().rfind(|(event, _)| is_fenced(event));
+    let spare_mark = last_fenced
+        .map(|(_, range)| &text[range.clone()])
+        .filter(|block| !is_closed(block))
+        .map(fence::mark);
     let block = |(event, range): &(Event<'_>, Range<usize>)| {
         let reading = match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                // A cell that is never closed has an error of its own.
-                let is_cell = fence::words(info)
-                    .next()
-                    .and_then(fence::intended)
-                    .is_some();
-                if is_cell || is_closed(&text[range.clone()]) {
-                    Reading::Meant
-                } else {
-                    Reading::UnclosedListing
-                }
+                fenced(&text[range.clone()], info, spare_mark)
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => Reading::IndentedListing,
             Event::Start(Tag::HtmlBlock) => Reading::Html,
@@ -124,6 +145,25 @@ fn blocks(text: &str, events: &Events<'_>) -> Vec<(Reading, Range<usize>)> {
     let mut blocks: Vec<_> = events.iter().filter_map(block).collect();
     blocks.sort_by_key(|(_, range)| range.start);
     blocks
+}
+
+fn fenced(block: &str, info: &str, spare_mark: Option<&str>) -> Reading {
+    let language = fence::words(info).next();
+    // A cell that is misspelt or never closed has an error of its own.
+    if language.is_some_and(|language| {
+        fence::kind(language).is_some() || fence::intended(language).is_some()
+    }) {
+        return Reading::Meant;
+    }
+    if !is_closed(block) || spare_mark == Some(fence::mark(block)) {
+        return Reading::UnclosedListing;
+    }
+    let is_text = matches!(language, Some("text" | "txt" | "plain" | "md" | "markdown"));
+    if is_text || block.lines().any(fence::opens_cell) {
+        Reading::Meant
+    } else {
+        Reading::Listing
+    }
 }
 
 /// Whether a fenced block ends at a fence of its own. With none it runs on to the end, or to that of a later block.
@@ -157,7 +197,17 @@ fn within_html(text: &str, block: Range<usize>, offset: usize) -> (Reading, Rang
             .find(closing)
             .filter(|at| !after[..*at].contains(opening))
         {
-            Some(end) => (Reading::Meant, block.start + start..offset + end),
+            Some(end) => {
+                let rest_of_line = after[end + closing.len()..].lines().next().map(str::trim);
+                let is_arrow = closing == "-->"
+                    && rest_of_line.is_some_and(|rest| !rest.is_empty() && !rest.starts_with('<'));
+                let reading = if is_arrow {
+                    Reading::DoubtfulComment
+                } else {
+                    Reading::Meant
+                };
+                (reading, block.start + start..offset + end)
+            }
             None => (unclosed, block.start + start..block.end),
         };
     }
@@ -171,6 +221,35 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// Judges each line in which `opening` finds something. A block that hides several is one mistake.
+    fn report(
+        &self,
+        opening: impl Fn(&str, &str) -> Option<usize>,
+        judge: impl Fn(&Self, Range<usize>, Reading, Range<usize>) -> Option<Diagnostic>,
+    ) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        let mut judged_until = 0;
+        let mut next = 0;
+        for whole in self.text.split_inclusive('\n') {
+            let start = next;
+            next += whole.len();
+            let line = whole.trim_end();
+            if start >= judged_until
+                && let Some(offset) = opening(line, &self.text[next..])
+            {
+                let (reading, block) = self.reading(start + offset);
+                judged_until = block.end;
+                found.extend(judge(
+                    self,
+                    start + offset..start + line.len(),
+                    reading,
+                    block,
+                ));
+            }
+        }
+        found
+    }
+
     /// With the block that makes it so.
     fn reading(&self, offset: usize) -> (Reading, Range<usize>) {
         let index = self
@@ -207,7 +286,13 @@ impl Page<'_> {
             }
         };
         Some(match reading {
-            Reading::Meant => return None,
+            Reading::Meant | Reading::Listing => return None,
+            Reading::DoubtfulComment => {
+                let end = Span::new(self.file, block.end..block.end + "-->".len());
+                Diagnostic::warning(place, "this cell lies in a comment that may be closed only by chance")
+                    .related(end, "this ends it")
+                    .hint("end the comment above the cell, or with a `-->` that ends its line")
+            }
             Reading::IndentedListing => Diagnostic::warning(place, "this cell is indented too far to run")
                 .hint("indent it by fewer than four spaces; to only show a cell, put it inside a longer fence"),
             Reading::UnclosedListing => lost(
@@ -232,7 +317,12 @@ impl Page<'_> {
     }
 
     /// The cells under it still run, as part of the proof before.
-    fn hidden_heading(&self, line: Range<usize>, reading: Reading) -> Option<Diagnostic> {
+    fn hidden_heading(
+        &self,
+        line: Range<usize>,
+        reading: Reading,
+        _: Range<usize>,
+    ) -> Option<Diagnostic> {
         let hint = match reading {
             Reading::Paragraph => {
                 "a heading is one to six `#` marks and a plain space, indented no further than the text above it"
@@ -244,5 +334,21 @@ impl Page<'_> {
         };
         let message = "this is not a heading, so it does not start a proof";
         Some(Diagnostic::warning(Span::new(self.file, line), message).hint(hint))
+    }
+
+    fn hidden_claim(
+        &self,
+        line: Range<usize>,
+        reading: Reading,
+        _: Range<usize>,
+    ) -> Option<Diagnostic> {
+        let warning = Diagnostic::warning(
+            Span::new(self.file, line),
+            "this `expect` is in no cell, so it never runs",
+        )
+        .hint(
+            "to run it, put it in a fence marked `proof`; to only show it, mark the fence `text`",
+        );
+        (reading != Reading::Meant).then_some(warning)
     }
 }

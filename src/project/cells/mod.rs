@@ -33,8 +33,7 @@ pub fn split(text: &str, file: FileId, role: Role) -> Split {
     };
     let events = markdown::events(text);
     let hidden = hidden::find(text, file, &events, role);
-    page.found.incomplete = hidden.iter().any(Diagnostic::is_error);
-    page.found.diagnostics = hidden;
+    page.found.incomplete = hidden.cells.iter().any(Diagnostic::is_error);
     let mut events = events.into_iter();
     let mut heading: Option<String> = None;
     while let Some((event, range)) = events.next() {
@@ -63,7 +62,6 @@ pub fn split(text: &str, file: FileId, role: Role) -> Split {
                     &pieces.map(|(_, piece)| piece).collect::<Vec<_>>(),
                 );
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => page.listing(range),
             Event::Code(code) => page.inline(&code, range),
             Event::Start(Tag::MetadataBlock(_)) => {
                 events.find(|(event, _)| matches!(event, Event::End(_)));
@@ -74,6 +72,13 @@ pub fn split(text: &str, file: FileId, role: Role) -> Split {
             _ => {}
         }
     }
+    // A claim in a cell that was lost has been reported with it, and on a page with no proof none looks proved.
+    if !page.found.proofs.is_empty() && !page.found.incomplete && hidden.cells.is_empty() {
+        page.found.diagnostics.extend(hidden.claims);
+    }
+    page.found
+        .diagnostics
+        .extend(hidden.cells.into_iter().chain(hidden.headings));
     if live {
         page.keep_one_program();
     }
@@ -149,38 +154,12 @@ impl Splitter<'_> {
         });
     }
 
-    /// A claim that a proof only shows would stand under its verdict without having run.
-    fn listing(&mut self, block: Range<usize>) {
-        let mut lines = self.text[block.clone()].lines();
-        let is_claim = |line: &str| {
-            let statement = line.trim_start_matches([' ', '\t', '>']);
-            statement.starts_with("expect ") && statement.contains(';')
-        };
-        // A listing of a whole cell is meant, or has been reported.
-        let shows_cell = lines.clone().any(fence::opens_cell);
-        if !self.open_proofs.is_empty() && !shows_cell && lines.any(is_claim) {
-            let place = self.span(self.first_line(&block));
-            let warning = Diagnostic::warning(
-                place,
-                "this listing is not a cell, so its `expect` never runs",
-            );
-            let hint = "to run it, put it in a fence marked `proof`; to only show it, mark the fence `text`";
-            self.found.diagnostics.push(warning.hint(hint));
-        }
-    }
-
     /// `pieces` are the runs of the block's text, between which stand the marks of the lists and quotes around it.
     fn fenced(&mut self, info: &str, element: Range<usize>, pieces: &[Range<usize>]) {
         let opening = self.first_line(&element);
         let fence_span = self.span(opening.clone());
         let mark = fence::mark(&self.text[opening.clone()]);
         let Some(kind) = self.cell_kind(info, fence_span) else {
-            if fence::words(info)
-                .next()
-                .is_none_or(|language| language.eq_ignore_ascii_case("trait"))
-            {
-                self.listing(element);
-            }
             return;
         };
         let start = (opening.end + 1).min(element.end);

@@ -95,7 +95,7 @@ fn what_only_shows_a_cell_is_not_one() {
         "~~~md\n## Limit: a\n```proof\nexpect x;\n```\n~~~",
         "> ````\n> ```proof\n> ```\n> ````",
         "``` proof ``` marks a cell, whose first line is ```proof\n\n```text\nx\n```",
-        "```trait\nexpect x;\n```\n## Limit: a\n```text\nexpect x;\n```",
+        "## Limit: a\n```text\nexpect x == 1;\n```\nWe\nexpect it to fall;\n\n<!--\nexpect x == 1;\n-->",
         "`{proof}`",
         "`` `{proof} x` ``",
     ];
@@ -155,6 +155,8 @@ fn a_cell_that_markdown_hides_is_an_error_at_its_line() {
         ("\u{200b}@\nx\n", paragraph),
         ("It holds: @\nx\n```\n", paragraph),
         ("@ expect x; ```\n", paragraph),
+        ("So @ expect x;``` holds.\n", paragraph),
+        ("~~~\nx\n\n@\ny\n```\n\n~~~\nz\n~~~\n", unclosed),
     ];
     for (pattern, cause) in cases {
         let text = pattern.replace('@', "```proof");
@@ -183,19 +185,35 @@ fn a_cell_that_markdown_hides_is_an_error_at_its_line() {
 }
 
 #[test]
-fn a_claim_that_a_proof_only_lists_is_a_warning() {
-    for listing in [
-        "```\nexpect x;\n```",
-        "```trait\nexpect x;\n```",
-        "    expect x;",
-    ] {
-        let found = page(&format!("## Limit: a\n\n{listing}\n"));
+fn a_claim_in_no_cell_is_a_warning() {
+    let places = [
+        "@",
+        "    @",
+        "```\n@\n```",
+        "```trait proof\n@\n```",
+        "```curve\n@\n```",
+        ":::{proof}\n@\n:::",
+        "<div>\n@",
+    ];
+    for place in places {
+        let text = place.replace('@', "expect x > 0; // so");
+        let found = page(&format!("## Limit: a\n\n{text}\n"));
         assert_eq!(
             messages(&found),
-            ["this listing is not a cell, so its `expect` never runs"]
+            ["this `expect` is in no cell, so it never runs"],
+            "{text}"
         );
         assert!(!found.diagnostics[0].is_error());
+        assert!(page(&text).diagnostics.is_empty(), "{text}");
     }
+}
+
+#[test]
+fn a_comment_that_an_arrow_closes_is_a_warning() {
+    let found = page("<!-- a\n\n```proof\nx\n```\n\nSo a --> b.\n");
+    assert!(
+        messages(&found)[0].contains("closed only by chance") && !found.diagnostics[0].is_error()
+    );
 }
 
 #[test]
