@@ -7,6 +7,7 @@ mod codegen;
 mod data;
 mod deadline;
 mod diagnostic;
+mod emulate;
 mod fingerprint;
 mod formula;
 #[cfg(fuzzing)]
@@ -21,6 +22,7 @@ mod plan;
 mod plot;
 mod project;
 mod proof;
+mod resource;
 mod shader;
 mod site;
 mod syntax;

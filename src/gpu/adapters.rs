@@ -3,8 +3,11 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::device::Device;
+use super::launch::Prepared;
 use super::{Failure, Work};
 use crate::plan::{AdapterInfo, AdapterKind};
+use crate::resource::Resource;
+use crate::shader::Launch;
 
 pub const INSTALL_ADVICE: &str = "install your GPU's driver or, with no GPU, a software one: \
     `apt-get install mesa-vulkan-drivers` on Debian and Ubuntu, `dnf install mesa-vulkan-drivers` on Fedora";
@@ -90,16 +93,41 @@ impl Gpu {
         self.info.name.starts_with("llvmpipe")
     }
 
-    /// Runs on an idle device, best of all one that has already compiled the plan's shader.
+    pub fn limits(&self) -> wgpu::Limits {
+        self.adapter.limits()
+    }
+
     pub fn run(&self, work: Work) -> Result<Vec<u32>, Failure> {
-        let mut device = match self.borrow(&work.plan.wgsl) {
+        let wgsl = work.plan.wgsl.clone();
+        self.on_device(
+            |device| device.has_compiled(&wgsl),
+            |device| super::run::run(device, work),
+        )
+    }
+
+    /// Leaves in each writable resource what the shader did.
+    pub fn launch(&self, launch: &Launch, resources: &mut [Resource<f64>]) -> Result<(), Failure> {
+        let prepared = Prepared::new(launch, resources, &self.adapter)?;
+        self.on_device(
+            |device| device.has_pipeline(prepared.key),
+            |device| prepared.run(device, resources),
+        )
+    }
+
+    /// Works on an idle device, best of all one that has already compiled the shader.
+    fn on_device<T>(
+        &self,
+        has_compiled: impl Fn(&Device) -> bool,
+        work: impl FnOnce(&mut Device) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut device = match self.borrow(has_compiled) {
             Some(device) => device,
             None => {
                 let _one_at_a_time = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
                 Device::new(&self.adapter)?
             }
         };
-        let results = super::run::run(&mut device, work);
+        let results = work(&mut device);
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         if device.is_stuck {
             // Dropping it would wait for work that may never end.
@@ -110,11 +138,11 @@ impl Gpu {
         results
     }
 
-    fn borrow(&self, wgsl: &str) -> Option<Device> {
+    fn borrow(&self, has_compiled: impl Fn(&Device) -> bool) -> Option<Device> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let best = idle
             .iter()
-            .position(|device| device.has_compiled(wgsl))
+            .position(has_compiled)
             .or(idle.len().checked_sub(1))?;
         Some(idle.remove(best))
     }

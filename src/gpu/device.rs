@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::Failure;
 use crate::deadline::Deadline;
+use crate::fingerprint::Fingerprint;
 use crate::plan::{Binding, BufferType, Plan};
 
 /// Enough for a page's proofs to share, and few enough that a large library does not fill the memory.
@@ -29,6 +30,8 @@ pub struct Device {
     pub queue: wgpu::Queue,
     /// The most recently used last.
     shaders: VecDeque<Shader>,
+    /// Likewise, for launches.
+    pipelines: VecDeque<(Fingerprint, wgpu::ComputePipeline)>,
     /// The first thing that went wrong. wgpu would panic if nothing took its errors.
     error: Arc<Mutex<Option<String>>>,
     /// It may never answer again: a submission is long past its deadline, or wgpu has given up on it.
@@ -38,9 +41,9 @@ pub struct Device {
 impl Device {
     pub fn new(adapter: &wgpu::Adapter) -> Result<Self, Failure> {
         let descriptor = wgpu::DeviceDescriptor {
-            // A WGSL law may use `f16`. Limits stay at WebGPU's defaults, so what passes here runs in a browser.
-            required_features: adapter.features() & wgpu::Features::SHADER_F16,
-            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            // The generator keeps to WebGPU's defaults, but a user's own shader may need all that the adapter has.
+            required_features: adapter.features() & super::launch::wanted_features(),
+            required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -71,6 +74,7 @@ impl Device {
             device,
             queue,
             shaders: VecDeque::new(),
+            pipelines: VecDeque::new(),
             error,
             is_stuck: false,
         })
@@ -141,6 +145,29 @@ impl Device {
                 panic::resume_unwind(worker.join().expect_err("only a panic sends nothing"))
             }
         }
+    }
+
+    pub fn has_pipeline(&self, key: Fingerprint) -> bool {
+        self.pipelines.iter().any(|(known, _)| *known == key)
+    }
+
+    pub fn pipeline(
+        &mut self,
+        key: Fingerprint,
+        deadline: Deadline,
+        compile: impl FnOnce(&wgpu::Device) -> wgpu::ComputePipeline + Send + 'static,
+    ) -> Result<wgpu::ComputePipeline, Failure> {
+        let position = self.pipelines.iter().position(|(known, _)| *known == key);
+        let pipeline = match position.and_then(|index| self.pipelines.remove(index)) {
+            Some((_, pipeline)) => pipeline,
+            None => self.in_time(deadline, compile)?,
+        };
+        self.check()?;
+        if self.pipelines.len() == MOST_SHADERS {
+            self.pipelines.pop_front();
+        }
+        self.pipelines.push_back((key, pipeline.clone()));
+        Ok(pipeline)
     }
 
     pub fn shader(&mut self, plan: &Plan, deadline: Deadline) -> Result<Shader, Failure> {

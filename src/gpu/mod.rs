@@ -2,11 +2,13 @@
 
 mod adapters;
 mod device;
+mod launch;
 mod pace;
 mod run;
 mod session;
 
 pub use adapters::{Gpu, INSTALL_ADVICE, list};
+pub use launch::{interpreter_limits, require_within};
 pub use run::{Received, Work};
 
 use crate::plan::Fault;

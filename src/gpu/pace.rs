@@ -36,6 +36,15 @@ impl Pace {
         }
     }
 
+    /// For a user's own dispatch.
+    pub fn of_unknown_cost() -> Self {
+        Self {
+            timely: 1,
+            most: MOST_DISPATCHES,
+            is_first: true,
+        }
+    }
+
     pub fn steps(&self) -> usize {
         self.timely.min(self.most).max(1)
     }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::Mode;
 use super::machine::{Budget, Instruction, Machine};
 use super::scalar::round_to_binary32;
+use super::shader::Callee;
 use crate::diagnostic::Span;
 use crate::fingerprint::Fingerprint;
 use crate::ir::{ColumnId, Expr, ExprKind, Function, LocalId, Op, Slot, Stmt, Type, Variable};
 use crate::plan::{FaultKind, Scalar, Site};
+use crate::shader;
 
 pub type Register = u32;
 
@@ -38,6 +40,7 @@ pub struct Compiler {
     code: Vec<Instruction>,
     registers: Vec<f64>,
     sites: Vec<Site>,
+    shaders: Vec<Arc<shader::Call>>,
     functions: HashMap<Fingerprint, Compiled>,
     inputs: BTreeMap<Slot, Register>,
     state: HashMap<ColumnId, Register>,
@@ -51,6 +54,7 @@ impl Compiler {
             code: Vec::new(),
             registers: vec![0.0],
             sites: Vec::new(),
+            shaders: Vec::new(),
             functions: HashMap::new(),
             inputs: BTreeMap::new(),
             state: HashMap::new(),
@@ -63,6 +67,7 @@ impl Compiler {
             code,
             registers,
             sites,
+            shaders,
             mode,
             ..
         } = self;
@@ -71,6 +76,10 @@ impl Compiler {
             was_read: vec![false; registers.len()],
             registers,
             sites,
+            shaders: shaders
+                .iter()
+                .map(|call| Callee::new(call, mode, budget))
+                .collect(),
             rounds: mode == Mode::Binary32,
             budget,
             turns: 0,
@@ -381,7 +390,18 @@ impl Compiler {
                     |compiler| compiler.put(to, &parts[2]),
                 );
             }
-            ExprKind::Shader(..) => _ = self.emit(Instruction::Shader),
+            ExprKind::Shader(call, arguments) => {
+                let from = self.fresh(arguments.iter().map(|argument| argument.ty.width()).sum());
+                let mut next = from;
+                for argument in arguments {
+                    let value = self.value(argument);
+                    self.copy(next, value, argument.ty.width());
+                    next += argument.ty.width() as Register;
+                }
+                let callee = self.shaders.len() as u32;
+                self.shaders.push(call.clone());
+                self.emit(Instruction::Shader { callee, to, from });
+            }
             ExprKind::Call(function, arguments) => {
                 // All the arguments come first: one of them may call the same function.
                 let values: Vec<Register> = arguments

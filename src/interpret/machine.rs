@@ -4,6 +4,7 @@ use index_vec::IndexSlice;
 
 use super::compile::Register;
 use super::scalar::{divided, on_floats, round_to_binary32};
+use super::shader::Callee;
 use super::whole::{low_bits, on_wholes};
 use crate::deadline::Deadline;
 use crate::diagnostic::Span;
@@ -152,8 +153,12 @@ pub enum Instruction {
     },
     Call(u32),
     Return,
-    /// A call of a shader, which needs a GPU.
-    Shader,
+    /// Calls one of the machine's shaders, whose arguments lie end to end.
+    Shader {
+        callee: u32,
+        to: Register,
+        from: Register,
+    },
 }
 
 pub struct Memory<'a> {
@@ -175,6 +180,7 @@ pub struct Machine {
     pub code: Vec<Instruction>,
     pub registers: Vec<f64>,
     pub sites: Vec<Site>,
+    pub shaders: Vec<Callee>,
     pub rounds: bool,
     pub budget: Budget,
     pub turns: u64,
@@ -211,6 +217,7 @@ impl Machine {
             code,
             registers,
             sites,
+            shaders,
             budget,
             turns,
             returns,
@@ -384,9 +391,9 @@ impl Machine {
                     turn()?;
                     returns.push(std::mem::replace(&mut next, to as usize));
                 }
-                Instruction::Shader => {
-                    let message = "a WGSL law needs a GPU adapter: the interpreter runs only Trait";
-                    return Err(Stop::Machine(message.into()));
+                Instruction::Shader { callee, to, from } => {
+                    let results = shaders[callee as usize].call(&r[from as usize..])?;
+                    r[to as usize..][..results.len()].copy_from_slice(results);
                 }
                 Instruction::Return => match returns.pop() {
                     Some(caller) => next = caller,

@@ -5,6 +5,7 @@ mod machine;
 mod operations;
 mod program;
 mod scalar;
+mod shader;
 pub mod whole;
 
 pub use machine::{Budget, POISON, is_poison};

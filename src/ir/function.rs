@@ -152,7 +152,7 @@ impl Facts {
                 ExprKind::Load(column, _) => _ = self.loads.insert(*column),
                 ExprKind::Call(callee, _) => self.absorb(&callee.facts),
                 ExprKind::Shader(call, _) => self.absorb(&Facts {
-                    loops: call.has_loop(),
+                    loops: call.linked.has_loop(),
                     size: call.size(),
                     functions: call.linked.functions.iter().copied().collect(),
                     calls_shader: true,

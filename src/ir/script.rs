@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{
-    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Numbers, Program, Reduction, Slot, Type,
+    CollectionId, ColumnId, Expr, ExprKind, Function, Node, Numbers, Pass, Program, Reduction,
+    Slot, Type,
 };
 use crate::diagnostic::Span;
 use crate::units::Unit;
@@ -58,6 +59,7 @@ impl Axes {
 pub enum Instruction {
     Bind(Slot, Source, Span),
     Run(Box<Run>),
+    Pass(Box<Pass>),
     Sweep(Box<Sweep>),
     Output(Statement),
 }
@@ -342,6 +344,7 @@ impl Instruction {
                     value, position, ..
                 } => vec![value, position],
             },
+            Self::Pass(pass) => pass.expressions(),
             Self::Run(run) => {
                 let sizes = run.sizes.iter().map(|(_, size)| size);
                 let given = sizes.chain(run.settings.iter().map(|(_, value)| value));
@@ -387,6 +390,7 @@ impl Instruction {
             Self::Run(run) => {
                 run.first_slot..run.slot_about(run.program.collections.next_idx(), RowFact::Index)
             }
+            Self::Pass(pass) => pass.slots.clone(),
             Self::Sweep(sweep) => sweep.result..sweep.result + 1,
             Self::Output(_) => Slot::new(0)..Slot::new(0),
         }

@@ -4,10 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use crate::codegen::{self, Compiled, Effort, Request};
 use crate::diagnostic::Diagnostic;
+use crate::emulate::{self, Binary32};
 use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Received, Work};
 use crate::interpret::{self, Mode};
 use crate::ir::{ColumnId, Job, Recording, Stop};
 use crate::plan::{AdapterInfo, AdapterKind};
+use crate::resource::Resource;
+use crate::shader::Launch;
 
 /// A larger frame is read from the state rather than recorded.
 const LARGEST_FRAME: usize = 1 << 22;
@@ -92,7 +95,7 @@ impl Engine {
             .map_or_else(interpreter, |gpu| gpu.info.clone()))
     }
 
-    pub(super) fn has_fallen_back(&self) -> bool {
+    fn has_fallen_back(&self) -> bool {
         self.choice == "auto" && matches!(self.chosen(), Ok(None))
     }
 
@@ -102,12 +105,42 @@ impl Engine {
             .then(|| Diagnostic::warning(None, message).hint(INSTALL_ADVICE))
     }
 
+    fn gpu(&self) -> Result<Option<&'static Gpu>, Stop> {
+        self.chosen().map_err(|error| Stop::Machine(error.message))
+    }
+
+    /// Fails if the launch is past the adapter's limits.
+    pub(super) fn admit(&self, launch: &Launch) -> Result<(), Stop> {
+        match self.gpu()? {
+            Some(gpu) => gpu::require_within(launch, &gpu.limits()).map_err(Stop::TooLarge),
+            None => Self::admit_on_host(launch),
+        }
+    }
+
+    pub(super) fn admit_on_host(launch: &Launch) -> Result<(), Stop> {
+        gpu::require_within(launch, &gpu::interpreter_limits()).map_err(Stop::TooLarge)
+    }
+
+    pub(super) fn launch(
+        &self,
+        launch: &Launch,
+        resources: &mut [Resource<f64>],
+    ) -> Result<(), Stop> {
+        let Some(gpu) = self.gpu()? else {
+            return Ok(emulate::launch(launch, resources, Binary32)?);
+        };
+        gpu.launch(launch, resources)
+            .map_err(|failure| match failure {
+                Failure::Cut => Stop::Cut,
+                Failure::Fault(fault) => Stop::Fault(fault),
+                Failure::Timeout => Stop::Timeout,
+                Failure::Machine(message) => Stop::Machine(message),
+            })
+    }
+
     /// Gives the shader too.
     pub(super) fn run(&self, job: Job, shader: Shader) -> Result<(Recording, Arc<str>), Stop> {
-        let gpu = self
-            .chosen()
-            .map_err(|error| Stop::Machine(error.message))?;
-
+        let gpu = self.gpu()?;
         let avoids_indexing = matches!(shader, Shader::Tuned) && gpu.is_some_and(Gpu::is_lavapipe);
         let size = |column: &ColumnId| {
             job.program.columns[*column].ty.width()

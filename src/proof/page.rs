@@ -122,15 +122,6 @@ impl Prover<'_> {
         proved: &mut ProvedPage,
     ) {
         let page = lazy.page;
-        let (skipped, to_run): (Vec<usize>, Vec<usize>) = sections.partition(|&number| {
-            let script = outline.proofs[number].as_ref();
-            script.is_some_and(|script| self.skips(script))
-        });
-        for number in skipped {
-            let message = "this proof was not run: a WGSL law needs a GPU adapter";
-            let warning = Diagnostic::warning(page.proofs[number].heading, message);
-            proved.diagnostics.push(warning);
-        }
         let prove = |number: usize| {
             let section = &page.proofs[number];
             let mut result =
@@ -142,7 +133,7 @@ impl Prover<'_> {
             self.progress.advance(&page.path, Some(&result));
             (result, abort)
         };
-        let results: Vec<_> = to_run.into_par_iter().map(prove).collect();
+        let results: Vec<_> = sections.into_par_iter().map(prove).collect();
         for (result, abort) in results {
             proved.add(result, abort);
         }
@@ -158,7 +149,7 @@ impl Prover<'_> {
 
     /// Runs the cells outside any proof.
     fn run_notes(&self, lazy: &LazyPage, outline: &Outline, proved: &mut ProvedPage) {
-        let Some(outline) = outline.notes.as_ref().filter(|notes| !self.skips(notes)) else {
+        let Some(outline) = outline.notes.as_ref() else {
             return;
         };
         let mut notes = ProofResult::unproved(None, ProofKind::Curve, "", Span::default());
@@ -168,13 +159,6 @@ impl Prover<'_> {
         proved.diagnostics.extend(notes.failures);
         proved.diagnostics.extend(notes.warnings);
         proved.results.notes = notes.outputs;
-    }
-
-    /// A proof that is skipped has no result, which its page shows as "not run".
-    fn skips(&self, script: &ScriptOutline) -> bool {
-        self.compilation.project.config.skip_wgsl_without_gpu
-            && script.calls_wgsl
-            && self.engine.has_fallen_back()
     }
 
     pub fn setting(&self) -> Setting<'_> {

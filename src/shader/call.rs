@@ -11,8 +11,9 @@ use naga::{
 
 use super::compile::{last_cause, validate};
 use super::parts::unmarked;
-use super::{Class, GlobalHandle, Linked, Passing, Root, value, walk};
+use super::{Class, GlobalHandle, Linked, Passing, Root, Target, value, walk};
 use crate::fingerprint::Fingerprint;
+use crate::resource::row_order;
 
 /// A value for a uniform or private variable, or for a field of one.
 #[derive(Clone, Debug, Hash)]
@@ -108,19 +109,61 @@ impl Call {
             );
             call.declarations.push_str(&holder);
         }
+        let holders = call.resource_holders();
+        call.declarations.push_str(&holders);
         let reread = naga::front::wgsl::parse_str(&text);
         reread.map_err(|error| format!("it is not valid as WGSL: {}", error.message()))?;
         Ok(call)
     }
 
-    pub fn has_loop(&self) -> bool {
-        let mut has_loop = false;
-        for function in self.linked.reflection().functions() {
-            walk::statements(&function.body, &mut |statement| {
-                has_loop |= matches!(statement, Statement::Loop { .. });
-            });
+    /// The type of each scalar that it takes.
+    pub fn inputs(&self) -> Vec<Scalar> {
+        let parameters = self.linked.parameters.iter();
+        let passed_in =
+            parameters.filter(|known| matches!(known.passing, Passing::Value | Passing::InOut));
+        let settings = self.settings.iter().map(|setting| setting.ty);
+        self.scalars_of(passed_in.map(|known| known.ty).chain(settings))
+    }
+
+    /// The type of each scalar that it gives.
+    pub fn outputs(&self) -> Vec<Scalar> {
+        self.scalars_of(self.linked.outputs())
+    }
+
+    fn scalars_of(&self, types: impl Iterator<Item = Handle<Type>>) -> Vec<Scalar> {
+        let scalars = types.flat_map(|ty| row_order(&self.linked.module, ty));
+        scalars.map(|(_, scalar)| scalar).collect()
+    }
+
+    /// The variable of `declarations` that a resource is bound to.
+    pub(super) fn resource_name(&self, target: Target) -> String {
+        match target {
+            Target::Variable(handle) => self.names[&NameKey::GlobalVariable(handle)].clone(),
+            Target::Parameter(index) => self.holder(index),
         }
-        has_loop
+    }
+
+    /// Declares a variable for each parameter that takes a resource. A kernel numbers their bindings afresh.
+    fn resource_holders(&self) -> String {
+        let parameters = self.linked.parameters.iter().enumerate();
+        let holder = |(index, _)| {
+            let target = Target::Parameter(index);
+            let (ty, space) = target.declared(&self.linked);
+            let space = match space {
+                AddressSpace::Handle => "",
+                _ if target.is_writable(&self.linked) => "<storage, read_write>",
+                _ => "<storage, read>",
+            };
+            format!(
+                "\n\n@group(0) @binding(0) var{space} {}: {};",
+                self.holder(index),
+                self.type_name(ty)
+            )
+        };
+        parameters
+            .filter(|(_, known)| known.passing == Passing::Resource)
+            .map(holder)
+            .collect()
     }
 
     /// How many operations it has once every call is inlined.
@@ -149,6 +192,15 @@ impl Call {
         let mut given = Vec::new();
         for (index, parameter) in self.linked.parameters.iter().enumerate() {
             let value = match parameter.passing {
+                Passing::Resource => {
+                    let is_pointer = matches!(self.inner(parameter.ty), TypeInner::Pointer { .. });
+                    arguments.push(format!(
+                        "{}{}",
+                        if is_pointer { "&" } else { "" },
+                        self.holder(index)
+                    ));
+                    continue;
+                }
                 Passing::Out => format!("{}()", self.type_name(parameter.ty)),
                 _ => self.assembled(parameter.ty, &mut inputs),
             };
@@ -255,7 +307,9 @@ impl Call {
                 size: ArraySize::Constant(length),
                 ..
             } => format!("array<{}, {length}>", self.type_name(base)),
-            _ => self.names[&NameKey::Type(ty)].clone(),
+            TypeInner::Array { base, .. } => format!("array<{}>", self.type_name(base)),
+            TypeInner::Struct { .. } => self.names[&NameKey::Type(ty)].clone(),
+            _ => self.linked.spelled(ty),
         }
     }
 

@@ -2,29 +2,36 @@
 
 use std::collections::HashSet;
 
-use naga::{ArraySize, Handle, ScalarKind, Type, TypeInner};
+use naga::{ArraySize, Handle, ImageClass, ImageDimension, ScalarKind, Type, TypeInner};
 use serde::{Deserialize, Serialize};
 
-use super::reflect::{Class, Passing, Reflection};
-use super::value;
+use super::reflect::{Passing, Reflection};
+use super::{Stage, value};
+use crate::resource::{CHANNELS, runtime_array};
 
 /// They lie within most functions' domains. Their number has no factor in common with a vector's length, so no two
 /// points or directions of one call coincide.
 const FLOATS: [&str; 11] = [
     "0.5", "0.25", "0.75", "0.6", "0.8", "0.3", "0.7", "0.4", "0.2", "0.9", "0.35",
 ];
+/// A buffer has as many elements as a texture has texels, so that what a call writes prints as one table.
+const ELEMENTS: usize = 16;
 /// A larger array is left at zero.
 const WIDEST_WRITTEN: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Example {
     pub arguments: String,
+    stage: Option<Stage>,
 }
 
 impl Example {
     /// `name` is the function's, short or full.
     pub fn call(&self, name: &str) -> String {
-        format!("{name}({})", self.arguments)
+        match self.stage {
+            Some(Stage::Compute) => format!("dispatch({name}, {})", self.arguments),
+            _ => format!("{name}({})", self.arguments),
+        }
     }
 
     pub(super) fn of(reflection: &Reflection) -> Self {
@@ -35,9 +42,15 @@ impl Example {
         };
         let mut parameters = reflection.parameters();
         parameters.retain(|parameter| parameter.passing != Passing::Out);
+        let stage = reflection.stage();
         let mut arguments = Vec::new();
+        let mut taken: Vec<&str> = parameters.iter().map(|known| &*known.name).collect();
+        if stage == Some(Stage::Compute) {
+            arguments.push("workgroups = 1".into());
+            taken = vec!["workgroups", "steps", "swap"];
+        }
         let mut is_named = false;
-        for parameter in &parameters {
+        for parameter in parameters.iter().filter(|_| stage != Some(Stage::Compute)) {
             is_named |= !writer.can_spell(parameter.ty);
             match is_named {
                 true => arguments.extend(writer.named(&parameter.name, parameter.ty)),
@@ -46,16 +59,15 @@ impl Example {
         }
         let mut seen = HashSet::new();
         for global in reflection.globals() {
-            let is_value = matches!(global.class, Class::Uniform | Class::Override);
-            if is_value && global.is_required(reflection.module) && seen.insert(global.name.clone())
-            {
-                let is_taken = parameters.iter().any(|known| known.name == global.name);
+            if global.is_required(reflection.module) && seen.insert(global.name.clone()) {
+                let is_taken = taken.contains(&&*global.name);
                 let prefix = if is_taken { "bindings." } else { "" };
                 arguments.extend(writer.named(&format!("{prefix}{}", global.name), global.ty));
             }
         }
         Self {
             arguments: arguments.join(", "),
+            stage,
         }
     }
 }
@@ -93,6 +105,7 @@ impl<'c> Writer<'_, 'c> {
                 let name = self.reflection.struct_name(ty);
                 name.is_some_and(|name| name.is_visible)
             }
+            TypeInner::Image { .. } | TypeInner::Sampler { .. } => true,
             _ => width.is_some(),
         }
     }
@@ -112,7 +125,15 @@ impl<'c> Writer<'_, 'c> {
     /// `name = value`, or `name.field = value` for each field that matters.
     fn named(&mut self, name: &str, ty: Handle<Type>) -> Vec<String> {
         let mut arguments = Vec::new();
+        let ty = match *self.inner(ty) {
+            TypeInner::Pointer { base, .. } => base,
+            _ => ty,
+        };
         self.fields(name, ty, &mut arguments);
+        if let Some((path, array)) = runtime_array(self.reflection.module, ty) {
+            let dot = if path.is_empty() { "" } else { "." };
+            arguments.push(format!("{name}{dot}{array} = buffer({ELEMENTS})"));
+        }
         if arguments.is_empty() {
             arguments.push(format!("{name} = 0"));
         }
@@ -143,9 +164,43 @@ impl<'c> Writer<'_, 'c> {
         }
     }
 
+    fn texture(
+        &mut self,
+        dimension: ImageDimension,
+        is_arrayed: bool,
+        class: ImageClass,
+    ) -> String {
+        let size = match (dimension, is_arrayed) {
+            (ImageDimension::D1, _) => "16, 1",
+            (ImageDimension::D2, false) => "4, 4",
+            (ImageDimension::D2, true) | (ImageDimension::D3, _) => "2, 2, 4",
+            (ImageDimension::Cube, _) => "2, 2, 6",
+        };
+        let kind = match class {
+            ImageClass::Sampled { kind, .. } => kind,
+            ImageClass::Storage { format, .. } => naga::Scalar::from(format).kind,
+            ImageClass::Depth { .. } | ImageClass::External => {
+                return format!("texture({size}, 0.5)");
+            }
+        };
+        let texel: Vec<String> = (0..CHANNELS).map(|_| self.scalar(kind)).collect();
+        format!("texture({size}, vector({}))", texel.join(", "))
+    }
+
     fn value(&mut self, ty: Handle<Type>) -> String {
         let (name, parts): (&str, Vec<String>) = match *self.inner(ty) {
-            TypeInner::Scalar(scalar) => return self.scalar(scalar.kind),
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => {
+                return self.scalar(scalar.kind);
+            }
+            TypeInner::Image {
+                dim,
+                arrayed,
+                class,
+            } => return self.texture(dim, arrayed, class),
+            TypeInner::Sampler { comparison: false } => return "sampler()".into(),
+            TypeInner::Sampler { comparison: true } => {
+                return r#"sampler(compare = "greater-equal")"#.into();
+            }
             TypeInner::Vector { size, scalar } => (
                 if scalar.kind == ScalarKind::Bool {
                     "array"

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
+use naga::common::wgsl::TypeContext;
 use naga::valid::ModuleInfo;
 use naga::{Handle, Module, Scalar, ScalarKind, TypeInner};
 
 use super::compile::{Compiled, Made, Selection, compile};
 use super::listing::Listing;
-use super::parts::{PartId, Parts};
-use super::reflect::{Global, GlobalHandle, Parameter, Reflection};
+use super::parts::{PartId, Parts, unmarked};
+use super::reflect::{Global, GlobalHandle, Parameter, Passing, Reflection};
 use super::sift::sift;
 use super::text::token::{is_at, made_up};
-use super::{Kind, Language, Stage, obstacle, value, wgsl};
+use super::{Kind, Language, Stage, obstacle, value, walk, wgsl};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fingerprint::Fingerprint;
 
@@ -172,7 +173,34 @@ impl Linked {
         Some(&self.reflection().struct_name(ty)?.of_type)
     }
 
-    /// Why no call of the root can be made.
+    /// A type as WGSL spells it.
+    pub fn spelled(&self, ty: Handle<naga::Type>) -> String {
+        unmarked(&self.module.to_ctx().type_to_string(ty))
+    }
+
+    pub fn has_loop(&self) -> bool {
+        let mut has_loop = false;
+        for function in self.reflection().functions() {
+            walk::statements(&function.body, &mut |statement| {
+                has_loop |= matches!(statement, naga::Statement::Loop { .. });
+            });
+        }
+        has_loop
+    }
+
+    /// The types that a call gives: the result, and then each parameter that is passed out.
+    pub fn outputs(&self) -> impl Iterator<Item = Handle<naga::Type>> {
+        let returned = self
+            .function()
+            .and_then(|root| Some(root.result.as_ref()?.ty));
+        let passed_out = self
+            .parameters
+            .iter()
+            .filter(|known| matches!(known.passing, Passing::InOut | Passing::Out));
+        returned.into_iter().chain(passed_out.map(|known| known.ty))
+    }
+
+    /// Why the root cannot be called or, if it is a compute entry point, dispatched.
     pub fn obstacle(&self) -> Option<String> {
         obstacle::find(&self.reflection())
     }

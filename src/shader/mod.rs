@@ -5,6 +5,7 @@
 //! validates only those (`compile`), and each error sets one of them aside (`sift`). Nothing here reads a file.
 
 mod call;
+mod canary;
 mod catalogue;
 mod comment;
 mod compile;
@@ -13,6 +14,8 @@ mod example;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod glsl;
+mod kernel;
+mod launch;
 mod linked;
 mod listing;
 mod obstacle;
@@ -43,6 +46,8 @@ pub use catalogue::{included_paths, namespace};
 pub use comment::above as comment_above;
 pub use defines::{Define, Defines};
 pub use example::Example;
+pub use kernel::{CASES_ABREAST, Kernel};
+pub use launch::{Bound, Code, Launch, Target};
 pub use linked::{Linked, Root};
 pub use outline::{Item, Outline};
 pub use reflect::{Class, Global, GlobalHandle, Parameter, Passing};

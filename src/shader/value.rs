@@ -18,7 +18,7 @@ pub fn width(module: &Module, ty: Handle<Type>) -> Option<usize> {
         .contains(&scalar)
     };
     match module.types[ty].inner {
-        TypeInner::Scalar(scalar) => is_held(scalar).then_some(1),
+        TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => is_held(scalar).then_some(1),
         TypeInner::Vector { size, scalar } => is_held(scalar).then_some(size as usize),
         TypeInner::Matrix {
             columns,

@@ -33,7 +33,6 @@ pub struct Outline {
 pub struct ScriptOutline {
     pub fingerprint: Fingerprint,
     pub uses_adapter: bool,
-    pub calls_wgsl: bool,
     /// The place of each `expect`, `print`, `plot` and quotation.
     pub places: Vec<Span>,
     /// Where each function that it reaches is named.
@@ -54,7 +53,6 @@ impl ScriptOutline {
         Some(Self {
             fingerprint: Fingerprint::of(script),
             uses_adapter: script.uses_adapter(),
-            calls_wgsl: script.calls_wgsl(),
             places: places.collect(),
             reaches: reached.copied().collect(),
         })

@@ -35,6 +35,10 @@ impl Checker<'_> {
             Form::Cumulative => checker.cumulative(arguments, span),
             Form::Interpolate => checker.interpolate(arguments, span),
             Form::Run => checker.run(arguments, span),
+            Form::Dispatch => checker.dispatch(arguments, span),
+            Form::Buffer => checker.buffer(arguments, span),
+            Form::Texture => checker.texture(arguments, span),
+            Form::Sampler => checker.sampler(arguments, span),
             Form::At => checker.pick(arguments, span),
             Form::Series(function) => checker.series(name, function, arguments, span),
             Form::Print | Form::Plot => {
@@ -49,7 +53,12 @@ impl Checker<'_> {
     }
 
     /// Fails if the value varies over more than `allowed`.
-    pub(super) fn require_axes(&mut self, value: &Expr, allowed: Axes, what: &str) -> Checked<()> {
+    pub(in crate::check) fn require_axes(
+        &mut self,
+        value: &Expr,
+        allowed: Axes,
+        what: &str,
+    ) -> Checked<()> {
         let extra = self.axes(value).without(allowed);
         let (axis, hint) = match extra {
             Axes::NONE => return Ok(()),
@@ -243,7 +252,7 @@ impl Checker<'_> {
         if value.is_ok() && reached == 0 {
             let error = Diagnostic::error(
                 inner.span,
-                "`reference` takes a call of a Trait law, or a `run`",
+                "`reference` takes a call of a law, a `run` or a `dispatch`",
             );
             return self.fail(error.hint("write the call itself inside it: `reference(law(x))`"));
         }

@@ -7,7 +7,7 @@ use super::SlotInfo;
 use crate::check::calls::Prepared;
 
 use crate::check::{Checked, Checker};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::ir::{
     Axes, Call, Collection, CollectionId, Column, Executor, Expr, Function, Program, Shape, Source,
     Step, Stmt, Type,
@@ -44,11 +44,6 @@ impl Checker<'_> {
         } else {
             self.executor()
         };
-        if executor == Executor::Reference && function.facts.calls_shader {
-            let message = "a shader has no `reference`: it runs only on the adapter, in binary32";
-            let error = Diagnostic::error(span, message);
-            return self.fail(error.hint("write the reference as a function of the proof cell"));
-        }
         let reaches_law = self
             .script
             .law
@@ -68,6 +63,13 @@ impl Checker<'_> {
         Ok(self.bind_call(call, reaches_law, span))
     }
 
+    /// The conditions around this code, as far as a value over these axes can follow them.
+    pub(super) fn guard_over(&self, axes: Axes) -> Option<Expr> {
+        let guards = self.frame.guards.iter();
+        let guards = guards.filter(|guard| axes.covers(self.axes(guard)));
+        guards.cloned().reduce(Expr::and)
+    }
+
     fn bind_call(&mut self, mut call: Call, reaches_law: bool, span: Span) -> Expr {
         let mut info = SlotInfo {
             axes: Axes::NONE,
@@ -83,12 +85,7 @@ impl Checker<'_> {
             info.from_law |= own.from_law;
         }
         info.from_law &= call.executor != Executor::Reference;
-        let guards = self
-            .frame
-            .guards
-            .iter()
-            .filter(|guard| info.axes.covers(self.axes(guard)));
-        call.guard = guards.cloned().reduce(Expr::and);
+        call.guard = self.guard_over(info.axes);
         let is_root =
             call.executor == Executor::Adapter && (reaches_law || self.script.law.is_none());
         if is_root {

@@ -6,8 +6,10 @@
 mod data;
 mod forms;
 mod kernels;
+mod passes;
 mod places;
 mod plots;
+mod resources;
 mod roots;
 mod runs;
 mod shows;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 
 use index_vec::IndexVec;
 
+pub use resources::{Described, DescribedTexture};
 pub use roots::Root;
 
 pub use self::data::DataFiles;
@@ -494,6 +497,7 @@ impl Script {
                 Instruction::Run(run) if run.executor == Executor::Adapter => {
                     Some(&run.program.facts)
                 }
+                Instruction::Pass(pass) if pass.executor == Executor::Adapter => Some(&pass.facts),
                 Instruction::Bind(_, Source::Call(call), _)
                     if call.executor == Executor::Adapter =>
                 {
@@ -505,10 +509,6 @@ impl Script {
 
     pub fn uses_adapter(&self) -> bool {
         self.on_adapter().next().is_some()
-    }
-
-    pub fn calls_wgsl(&self) -> bool {
-        self.on_adapter().any(|facts| facts.calls_shader)
     }
 
     /// Only what its expectations need.

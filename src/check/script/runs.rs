@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use super::SlotInfo;
+use super::resources::bundle;
 use crate::check::library::Class;
 use crate::check::program::{Declared, Owner};
 use crate::check::{Checked, Checker, Reported, listed};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{
-    Axes, Executor, Expr, ExprKind, Instruction, Numbers, Record, RecordField, Run, Shape, Slot,
-    Spacing, Type,
-};
+use crate::ir::{Axes, Executor, Expr, ExprKind, Instruction, Run, Shape, Slot, Spacing, Type};
 use crate::syntax::ast::{self, Argument, Name, Path};
 use crate::units::Dimension;
 
@@ -270,26 +268,6 @@ fn recording(run: &Run, owners: &[Owner]) -> Expr {
         "step".into(),
         Expr::new(ExprKind::Input(run.first_slot), Type::Integer, run.span),
     );
-    let field = |(name, part): (Arc<str>, Expr)| {
-        (
-            RecordField {
-                name,
-                ty: part.ty.clone(),
-                host: false,
-            },
-            part,
-        )
-    };
-    let (fields, parts): (Vec<RecordField>, Vec<Expr>) = states.chain([step]).map(field).unzip();
-    let default = Numbers(parts.iter().flat_map(|part| part.ty.default()).collect());
-    let name = Some(format!("run({})", run.program.name).into());
-    Expr::new(
-        ExprKind::Compose(parts),
-        Type::Record(Arc::new(Record {
-            name,
-            fields,
-            default,
-        })),
-        run.span,
-    )
+    let name = format!("run({})", run.program.name);
+    bundle(name.into(), states.chain([step]).collect(), run.span)
 }

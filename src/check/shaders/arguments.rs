@@ -4,7 +4,7 @@ use naga::{Handle, TypeInner};
 
 use crate::check::{counted, listed};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::shader::{Class, Linked, Passing};
+use crate::shader::{Class, Global, GlobalHandle, Linked, Passing, Stage};
 use crate::syntax::ast::{Argument, Name, Path, join};
 
 /// Before a variable's name, where a parameter has that name too.
@@ -33,7 +33,7 @@ pub struct Destination {
 /// Parameters come first, and a whole value before its fields.
 pub fn destinations(
     linked: &Linked,
-    arguments: &[Argument],
+    arguments: &[&Argument],
     call: Span,
 ) -> Result<Vec<Destination>, Diagnostic> {
     let mut found: Vec<Destination> = Vec::new();
@@ -91,7 +91,7 @@ pub fn destinations(
     Ok(found)
 }
 
-/// The error of a call that leaves out a uniform, or an override with no default.
+/// The error of a call that leaves out a binding, or an override with no default.
 pub fn unset(linked: &Linked, found: &[Destination], call: Span) -> Option<Diagnostic> {
     let is_set = |index| {
         found
@@ -103,17 +103,27 @@ pub fn unset(linked: &Linked, found: &[Destination], call: Span) -> Option<Diagn
         globals.filter(|(index, global)| global.is_required(&linked.module) && !is_set(*index));
     let unset: Vec<_> = unset.map(|(_, global)| global).collect();
     let first = unset.first()?;
-    let names = listed(unset.iter().map(|global| &*global.name));
+    let names = typed(linked, unset.iter().copied());
     let message = format!(
-        "`{}` reads {names}, which this call does not give",
+        "`{}` reaches {names}, which this call does not give",
         linked.name()
     );
-    let hint = match members(linked, first.ty).first() {
-        Some((field, _)) => format!(
-            "add a named argument such as `{}.{field} = …`; fields that are not named are zero",
-            first.name
-        ),
-        None => format!("add the named argument `{} = …`", first.name),
+    let name = &first.name;
+    let hint = match (
+        members(linked, first.ty).first(),
+        &linked.module.types[first.ty].inner,
+    ) {
+        (Some((field, _)), _) => {
+            format!(
+                "add a named argument such as `{name}.{field} = …`; fields that are not named are zero"
+            )
+        }
+        (_, TypeInner::Array { .. }) => {
+            format!("add `{name} = …`, with cases, or with `buffer(n)` for n zeros")
+        }
+        (_, TypeInner::Image { .. }) => format!("add `{name} = texture(width, height, texels)`"),
+        (_, TypeInner::Sampler { .. }) => format!("add `{name} = sampler()`"),
+        _ => format!("add the named argument `{name} = …`"),
     };
     Some(
         Diagnostic::error(call, message)
@@ -122,14 +132,55 @@ pub fn unset(linked: &Linked, found: &[Destination], call: Span) -> Option<Diagn
     )
 }
 
-/// The indices of the parameters that take an argument.
+fn typed<'g>(linked: &Linked, globals: impl Iterator<Item = &'g Global>) -> String {
+    let each: Vec<String> = globals
+        .map(|global| format!("{}: {}", global.name, linked.spelled(global.ty)))
+        .collect();
+    listed(each.iter().map(String::as_str))
+}
+
+/// The indices of the parameters that take an argument. A dispatch gives an entry point's itself.
 pub fn inputs(linked: &Linked) -> impl Iterator<Item = usize> {
-    (0..linked.parameters.len()).filter(|&index| linked.parameters[index].passing != Passing::Out)
+    let count = if linked.stage() == Some(Stage::Compute) {
+        0
+    } else {
+        linked.parameters.len()
+    };
+    (0..count).filter(|&index| linked.parameters[index].passing != Passing::Out)
+}
+
+/// The name that the argument starts with, if that is no parameter's and no reached variable's.
+pub fn unknown_variable<'a>(linked: &Linked, argument: &'a Argument) -> Option<&'a str> {
+    let is_reached = |name: &Name| linked.globals.iter().any(|global| global.name == name.text);
+    let is_parameter =
+        |name: &Name| inputs(linked).any(|index| linked.parameters[index].name == name.text);
+    match &argument.name.as_ref()?.names[..] {
+        [first, ..] if is_reached(first) || is_parameter(first) => None,
+        [first, second, ..] if &*first.text == BINDINGS => {
+            (!is_reached(second)).then_some(&*second.text)
+        }
+        names => Some(&names[0].text),
+    }
+}
+
+/// `specialised` is the global's module without its overrides, and has handles of its own.
+pub fn same_variable(
+    wanted: &Global,
+    specialised: &Linked,
+) -> Option<Handle<naga::GlobalVariable>> {
+    let mut globals = specialised.globals.iter();
+    match globals
+        .find(|known| known.span == wanted.span && known.name == wanted.name)?
+        .handle
+    {
+        GlobalHandle::Variable(variable) => Some(variable),
+        GlobalHandle::Override(_) => None,
+    }
 }
 
 fn takes(linked: &Linked) -> String {
     let parameters = listed(inputs(linked).map(|index| &*linked.parameters[index].name));
-    let globals = listed(settable(linked).map(|index| &*linked.globals[index].name));
+    let globals = typed(linked, settable(linked).map(|index| &linked.globals[index]));
     match (parameters.is_empty(), globals.is_empty()) {
         (true, true) => "it takes nothing".into(),
         (false, true) => format!("it takes {parameters}"),
@@ -139,7 +190,11 @@ fn takes(linked: &Linked) -> String {
 }
 
 fn settable(linked: &Linked) -> impl Iterator<Item = usize> {
-    (0..linked.globals.len()).filter(|&index| linked.globals[index].class != Class::LinearSampler)
+    (0..linked.globals.len()).filter(|&index| match linked.globals[index].class {
+        Class::LinearSampler | Class::Workgroup => false,
+        Class::Private => linked.stage() != Some(Stage::Compute),
+        _ => true,
+    })
 }
 
 fn too_many(linked: &Linked, argument: &Argument) -> Diagnostic {
@@ -192,7 +247,10 @@ fn named(linked: &Linked, name: &Path, argument: usize) -> Result<Vec<Destinatio
             .suggest(&first.text, known)
             .hint(takes(linked)));
     }
-    let destination = |(receiver, mut ty)| {
+    let destination = |(receiver, mut ty): (Receiver, Handle<naga::Type>)| {
+        if let TypeInner::Pointer { base, .. } = linked.module.types[ty].inner {
+            ty = base;
+        }
         let mut path = Vec::new();
         for (depth, field) in name.names.iter().enumerate().skip(used) {
             let members = members(linked, ty);

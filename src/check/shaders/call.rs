@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Destination, Receiver, destinations, inputs, unset};
+use super::arguments::{Destination, Receiver, destinations, inputs, same_variable, unset};
+use super::bindings::describes;
 use super::fit::is_zero;
 use super::{Found, trait_type};
 use crate::check::calls::Prepared;
@@ -10,12 +11,12 @@ use crate::check::coerce::Operand;
 use crate::check::frame::Context;
 use crate::check::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Expr, ExprKind, Facts, Function, Locals, Stmt, Type, Variable};
-use crate::shader::{self, Class, GlobalHandle, Linked, Passing, Setting, value};
+use crate::ir::{Expr, ExprKind, Facts, Function, Locals, PassExtent, Stmt, Type, Variable};
+use crate::shader::{self, Class, Code, Linked, Passing, Setting, Stage, value};
 use crate::syntax::ast::Argument;
 
 /// An argument in its destination's type.
-struct Fitted {
+pub(super) struct Fitted {
     destination: Destination,
     value: Expr,
 }
@@ -29,19 +30,28 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let name = self.shader_names().full_name(found.first());
         self.require_adapter(&name, span)?;
-        let operands = self.each(arguments, |checker, given| checker.operand(&given.value))?;
+        let mut arguments: Vec<&Argument> = arguments.iter().collect();
+        if let [only] = &found.declarations[..]
+            && let Ok(linked) = self.try_link(only)
+        {
+            arguments = self.without_unreached(&linked, found, arguments);
+        }
+        let arguments = &arguments[..];
+        let operands = self.each(arguments.iter().copied(), |checker, given| {
+            checker.operand(&given.value)
+        })?;
         let linked = match &found.declarations[..] {
             [only] => self.link(only, span)?,
             _ => self.overload(found, arguments, &operands, span)?,
         };
-        if let Some(reason) = linked.obstacle() {
-            return self.cannot_call(&name, &reason, span);
-        }
+        self.require_function(&linked, &name, span)?;
         let destinations =
             destinations(&linked, arguments, span).or_else(|error| self.fail(error))?;
         if let Some(error) = unset(&linked, &destinations, span) {
             return self.fail(error);
         }
+        let is_bound = |destination: &Destination| is_resource(&linked, destination.receiver);
+        let (bound, destinations): (Vec<_>, Vec<_>) = destinations.into_iter().partition(is_bound);
         // A uniform starts as zero, however large it is.
         let is_needed = |destination: &Destination| match destination.receiver {
             Receiver::Global(index) if destination.path.is_empty() => {
@@ -69,7 +79,55 @@ impl Checker<'_> {
         });
         let call = shader::Call::new(specialised.clone(), settings.collect());
         let call = call.or_else(|reason| self.cannot_call(&name, &reason, span))?;
-        self.finish_call(prepared(name, call, columns, span), span)
+        if bound.is_empty() {
+            return self.finish_call(prepared(name, call, columns, span), span);
+        }
+        let bindings = self.bindings([&linked, &specialised], &bound, &operands)?;
+        let extent = PassExtent::Elements {
+            arguments: columns,
+            guard: None,
+        };
+        self.bind_pass(
+            name,
+            Code::Call(Arc::new(call)),
+            extent,
+            bindings,
+            result_type(&specialised),
+            span,
+        )
+    }
+
+    /// Fails unless it can be called from here.
+    fn require_function(&mut self, linked: &Linked, name: &str, span: Span) -> Checked<()> {
+        if linked.stage() == Some(Stage::Compute) {
+            let error = Diagnostic::error(
+                span,
+                format!("`{name}` cannot be called: it is a compute entry point"),
+            );
+            return self.fail(error.hint(format!(
+                "run it with `dispatch({}, workgroups = 1, …)`",
+                linked.name()
+            )));
+        }
+        if let Some(reason) = linked.obstacle() {
+            return self.cannot_call(name, &reason, span);
+        }
+        let parameters = (0..linked.parameters.len())
+            .map(|index| (Receiver::Parameter(index), &linked.parameters[index].name));
+        let globals = (0..linked.globals.len())
+            .map(|index| (Receiver::Global(index), &linked.globals[index].name));
+        match parameters
+            .chain(globals)
+            .find(|(receiver, _)| is_resource(linked, *receiver))
+        {
+            Some((_, binding)) if self.frame.context != Context::Proof => {
+                let reason = format!(
+                    "it needs the binding `{binding}`, which only a proof's own statements can give"
+                );
+                self.cannot_call(name, &reason, span)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn cannot_call<T>(&mut self, name: &str, reason: &str, span: Span) -> Checked<T> {
@@ -89,7 +147,7 @@ impl Checker<'_> {
     fn overload(
         &mut self,
         found: &Found,
-        arguments: &[Argument],
+        arguments: &[&Argument],
         operands: &[Operand],
         span: Span,
     ) -> Checked<Arc<Linked>> {
@@ -129,13 +187,19 @@ impl Checker<'_> {
     fn distance_of_call(
         &mut self,
         linked: &Linked,
-        arguments: &[Argument],
+        arguments: &[&Argument],
         operands: &[Operand],
         span: Span,
     ) -> Option<usize> {
         let mut sum = 0;
         for destination in destinations(linked, arguments, span).ok()? {
-            if let Receiver::Parameter(_) = destination.receiver {
+            if is_resource(linked, destination.receiver) {
+                let wanted = &linked.module.types[destination.ty].inner;
+                let is_parameter = matches!(destination.receiver, Receiver::Parameter(_));
+                if is_parameter && !describes(&operands[destination.argument].value, wanted) {
+                    return None;
+                }
+            } else if let Receiver::Parameter(_) = destination.receiver {
                 value::width(&linked.module, destination.ty)?;
                 let wanted = trait_type(linked, destination.ty);
                 sum += self.distance(&operands[destination.argument], &wanted)? as usize;
@@ -144,7 +208,7 @@ impl Checker<'_> {
         Some(sum)
     }
 
-    fn fit_argument(
+    pub(super) fn fit_argument(
         &mut self,
         linked: &Linked,
         destination: Destination,
@@ -164,7 +228,7 @@ impl Checker<'_> {
         Ok(Fitted { destination, value })
     }
 
-    fn with_overrides(
+    pub(super) fn with_overrides(
         &mut self,
         linked: &Arc<Linked>,
         fitted: &[Fitted],
@@ -208,7 +272,29 @@ fn parameter_values(linked: &Linked, fitted: &[Fitted]) -> Vec<(Arc<str>, Expr)>
         });
         (parameter.name.clone(), value)
     };
-    inputs(linked).map(value).collect()
+    let values =
+        inputs(linked).filter(|&index| linked.parameters[index].passing != Passing::Resource);
+    values.map(value).collect()
+}
+
+/// Whether it takes a buffer, a texture or a sampler.
+fn is_resource(linked: &Linked, receiver: Receiver) -> bool {
+    match receiver {
+        Receiver::Parameter(index) => linked.parameters[index].passing == Passing::Resource,
+        Receiver::Global(index) => {
+            matches!(linked.globals[index].class, Class::Storage | Class::Handle)
+        }
+    }
+}
+
+/// `None` if it only writes bindings. One output is not wrapped in a tuple.
+fn result_type(linked: &Linked) -> Option<Type> {
+    let mut outputs: Vec<Type> = linked.outputs().map(|ty| trait_type(linked, ty)).collect();
+    if outputs.len() > 1 {
+        Some(Type::tuple(outputs))
+    } else {
+        outputs.pop()
+    }
 }
 
 fn with_field(whole: Expr, path: &[u32], value: &Expr) -> Expr {
@@ -222,17 +308,11 @@ fn with_field(whole: Expr, path: &[u32], value: &Expr) -> Expr {
     Expr::compose(whole.ty.clone(), (0..whole.ty.parts()).map(part).collect())
 }
 
-/// `specialised` is `linked` without its overrides, and has handles of its own.
 fn setting(linked: &Linked, specialised: &Linked, destination: &Destination) -> Option<Setting> {
     let Receiver::Global(index) = destination.receiver else {
         return None;
     };
-    let wanted = &linked.globals[index];
-    let mut globals = specialised.globals.iter();
-    let global = globals.find(|known| known.span == wanted.span && known.name == wanted.name)?;
-    let GlobalHandle::Variable(variable) = global.handle else {
-        return None;
-    };
+    let variable = same_variable(&linked.globals[index], specialised)?;
     Some(Setting::new(
         &specialised.module,
         variable,
@@ -246,20 +326,7 @@ fn prepared(
     given: Vec<(Arc<str>, Expr)>,
     span: Span,
 ) -> Prepared {
-    let linked = call.linked.clone();
-    let returned = linked
-        .function()
-        .and_then(|root| Some(root.result.as_ref()?.ty));
-    let passed_out = linked
-        .parameters
-        .iter()
-        .filter(|known| known.passing != Passing::Value);
-    let outputs = returned.into_iter().chain(passed_out.map(|known| known.ty));
-    let mut outputs: Vec<Type> = outputs.map(|ty| trait_type(&linked, ty)).collect();
-    let result = match outputs.len() {
-        1 => outputs.remove(0),
-        _ => Type::tuple(outputs),
-    };
+    let result = result_type(&call.linked).expect("a function that gives nothing has an obstacle");
     let mut locals = Locals::default();
     let declare = |(name, value): &(Arc<str>, Expr)| locals.named(name.clone(), value.ty.clone());
     let parameters: Vec<Variable> = given.iter().map(declare).collect();

@@ -1,13 +1,16 @@
 //! A shader's functions, structs and constants, as Trait and proofs see them.
 
 mod arguments;
+mod bindings;
 mod call;
+mod dispatch;
 mod fit;
 mod names;
 mod types;
 
 use std::sync::Arc;
 
+pub use bindings::texel_scalar;
 pub use names::{Found, ShaderNames};
 pub use types::trait_type;
 
@@ -42,6 +45,36 @@ impl Checker<'_> {
     fn link(&mut self, declaration: &Declaration, used: Span) -> Checked<Arc<Linked>> {
         let linked = self.try_link(declaration);
         linked.or_else(|error| self.broken_shader(error, declaration, used))
+    }
+
+    /// Leaves out each argument that names a variable or an override which is declared, and which the code does not reach.
+    fn without_unreached<'e>(
+        &mut self,
+        linked: &Linked,
+        found: &Found,
+        mut arguments: Vec<&'e Argument>,
+    ) -> Vec<&'e Argument> {
+        let shaders = &self.shader_names().shaders;
+        let files = shaders.link(found.first(), &self.defines).consulted;
+        let defines = self.defines.clone();
+        let is_declared = |name: &str| {
+            let is_it = |item: &Declaration| {
+                matches!(item.kind, Kind::Variable | Kind::Override) && *item.name == *name
+            };
+            files
+                .iter()
+                .any(|file| shaders.declarations(*file, &defines).iter().any(is_it))
+        };
+        arguments.retain(|argument| {
+            let is_unreached =
+                arguments::unknown_variable(linked, argument).is_some_and(is_declared);
+            if is_unreached {
+                // Its own mistakes are still reported.
+                self.frame.known.broken |= self.expr(&argument.value).is_err();
+            }
+            !is_unreached
+        });
+        arguments
     }
 
     /// Calls a function, or builds a struct.

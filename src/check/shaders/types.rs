@@ -16,7 +16,7 @@ pub fn trait_type(linked: &Linked, ty: Handle<naga::Type>) -> Type {
         ScalarKind::Float | ScalarKind::AbstractFloat => Type::plain(),
     };
     match linked.module.types[ty].inner {
-        TypeInner::Scalar(own) => scalar(own),
+        TypeInner::Scalar(own) | TypeInner::Atomic(own) => scalar(own),
         TypeInner::Vector { size, scalar: own } => match scalar(own) {
             Type::Bool => Type::Array(Arc::new(Type::Bool), size as usize),
             element => Type::vector(element, size as usize),

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Abort, Evaluation, Failure, Outcome};
 use crate::check::{Root, Script};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Claim, Expr, Instruction, Reduction, Shows, Slot, Source};
+use crate::ir::{Claim, Expr, Instruction, PassExtent, Reduction, Shows, Slot, Source};
 
 /// How far a value rests on the law, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -176,6 +176,12 @@ impl Evaluation<'_> {
                 .guard
                 .as_ref()
                 .is_none_or(|guard| is_ever(guard, |holds| *holds == 1.0)),
+            Instruction::Pass(pass) => match &pass.extent {
+                PassExtent::Elements {
+                    guard: Some(guard), ..
+                } => is_ever(guard, |holds| *holds == 1.0),
+                _ => true,
+            },
             _ => true,
         }
     }

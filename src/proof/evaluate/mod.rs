@@ -8,9 +8,11 @@ mod figure;
 mod format;
 mod kernels;
 mod origin;
+mod passes;
 mod places;
 mod print;
 mod reduction;
+mod resources;
 mod series;
 mod statistics;
 mod untaken;
@@ -203,6 +205,7 @@ impl Evaluation<'_> {
                 let value = self.source(source, *span)?;
                 self.slots.insert(*slot, value);
             }
+            Instruction::Pass(pass) => self.pass(pass)?,
             Instruction::Run(run) => self.run(run)?,
             Instruction::Sweep(sweep) => self.sweep(sweep)?,
             Instruction::Output(statement) => {
