@@ -34,8 +34,8 @@ impl Checker<'_> {
         let left = self.operand(left);
         let right = self.operand(right);
         let [left, right] = [left?, right?];
-        if operator.is_comparison() && self.frame.context == Context::Proof {
-            self.warn_if_same(&left, &right);
+        if self.frame.context == Context::Proof {
+            self.warn_if_same(operator, &left, &right);
         }
         self.operate(operator, at, left, right)
     }

@@ -4,7 +4,7 @@ use super::{Effort, Request, compile, export, validate};
 use crate::check::testing;
 
 use crate::plan::{Plan, Role};
-use crate::syntax::words::KEYWORDS;
+use crate::syntax::words::is_reserved;
 
 const SPRINGS: &str = "struct weight { float<m> x = 1 m; float<m/s> v; };
     host struct { float<s> dt = 1 ms; } settings;
@@ -106,7 +106,7 @@ fn no_name_of_the_users_clashes_with_a_word_of_wgsl() {
     let words: Vec<&str> = words
         .copied()
         .chain(others)
-        .filter(|word| !KEYWORDS.contains(word) && *word != "host")
+        .filter(|word| !is_reserved(word) && *word != "host")
         .collect();
     let list = |spell: &dyn Fn(&str) -> String, between: &str| {
         words

@@ -5,6 +5,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::common::{Run, Scratch};
 use crate::language::on_swiftshader;
+use crate::targets::assert_every_target_takes;
 
 /// Rules by name. In a rule's text, `#name#` stands for another rule. Each lists its leaves first, and says how many.
 type Grammar = [(&'static str, usize, &'static [&'static str])];
@@ -14,7 +15,8 @@ type Grammar = [(&'static str, usize, &'static [&'static str])];
 const EXACT: &Grammar = &[
     ("int", 4, &["i", "j", "3", "-2", "(#int# + #int#)", "(#int# * #int#)", "(#int# - #int#)", "div(#int#, 3)", "(#int# % 7)",
         "div(#int#, 1 + abs(#int# % 5))", "min(#int#, #int#)", "integer(#length# / 1 m)", "(#bool# ? #int# : #int#)",
-        "clamp(#int#, -5, 9)", "array(#int#, 4, #int#)[#int# % 3]"]),
+        "clamp(#int#, -5, 9)", "array(#int#, 4, #int#)[#int# % 3]", "(#int# << #int#)",
+        "(~#int# & #int# >> 3)", "integer(xor(unsigned(#int#) >> #int#, 0x9e3779b9) % 1000 | count_bits(#int#))"]),
     ("bool", 2, &["(i < j)", "(x > 0)", "(#int# <= #int#)", "(#length# != #length#)", "(#bool# && #bool#)", "(#bool# || #bool#)",
         "!#bool#", "(#vector# == #vector#)"]),
     ("length", 4, &["x", "v.y", "2 m", "w[4]", "(#length# + #length#)", "(#length# - #length#)", "(#int# % 5 * 1 m)",
@@ -90,7 +92,18 @@ fn project(seeds: u64, page: impl Fn(&mut ChaCha8Rng) -> (String, &'static str))
     project
 }
 
-fn assert_drivers_agree_with_the_interpreter(project: &Scratch) {
+/// The program of each page, with `rest` after it.
+fn programs(project: &Scratch, rest: &'static str) -> impl Iterator<Item = String> {
+    project.files("laws").into_values().map(move |page| {
+        let page = String::from_utf8(page).unwrap();
+        let (_, cell) = page.split_once("namespace made;").unwrap();
+        format!("{}{rest}", cell.split_once("```").unwrap().0)
+    })
+}
+
+/// Every other target must take its programs too. `main` makes a program of a page that has only functions.
+fn assert_drivers_agree_with_the_interpreter(main: &'static str, project: &Scratch) {
+    assert_every_target_takes(programs(project, main));
     let proofs = |run: Run| run.exits(0).json()["proofs"].as_array().unwrap().clone();
     let check = ["check", "--format", "json"];
     let interpreted = proofs(project.run_with(&check, &[("DOCSITE_ADAPTER", "interpreter")]));
@@ -118,13 +131,17 @@ fn assert_drivers_agree_with_the_interpreter(project: &Scratch) {
 
 #[test]
 fn functions_compute_the_same_on_every_adapter() {
-    assert_drivers_agree_with_the_interpreter(&project(16, |random| {
-        let bound = "x = clamp(x, -9 m, 9 m); v = clamp(v, -9 m, 9 m); w = clamp(w, -9 m, 9 m);";
-        let body: Vec<String> = (0..8)
-            .map(|_| format!("{} {bound}", expand(EXACT, "statement", 2, random)))
-            .collect();
-        let program = format!(
-            "struct box {{ float<m> side; integer count = 2; }};
+    let main = "struct { integer i; } s; void main() { let result = f(s.i, 3); }";
+    assert_drivers_agree_with_the_interpreter(
+        main,
+        &project(16, |random| {
+            let bound =
+                "x = clamp(x, -9 m, 9 m); v = clamp(v, -9 m, 9 m); w = clamp(w, -9 m, 9 m);";
+            let body: Vec<String> = (0..8)
+                .map(|_| format!("{} {bound}", expand(EXACT, "statement", 2, random)))
+                .collect();
+            let program = format!(
+                "struct box {{ float<m> side; integer count = 2; }};
              auto f(integer first, integer second)
              {{
                var (i, j) = (first, second);
@@ -138,22 +155,25 @@ fn functions_compute_the_same_on_every_adapter() {
                {}
                return (i, j, x, v, w, a, wide, pair, boxes);
              }}",
-            body.join("\n")
-        );
-        (
-            program,
-            "let (i, j) = grid([-7, 0, 1, 12, 2147483647], [-3, 0, 2, 65537]);\nprint(made.f(i, j));\nexpect true;",
-        )
-    }));
+                body.join("\n")
+            );
+            (
+                program,
+                "let (i, j) = grid([-7, 0, 1, 12, 2147483647], [-3, 0, 2, 65537]);\nprint(made.f(i, j));\nexpect true;",
+            )
+        }),
+    );
 }
 
 #[test]
 fn procedures_compute_the_same_on_every_adapter_in_every_form() {
-    assert_drivers_agree_with_the_interpreter(&project(6, |random| {
-        let body: Vec<String> = (0..4)
-            .map(|_| expand(PROCEDURES, "statement", 1, random))
-            .collect();
-        let program = format!(
+    assert_drivers_agree_with_the_interpreter(
+        "",
+        &project(6, |random| {
+            let body: Vec<String> = (0..4)
+                .map(|_| expand(PROCEDURES, "statement", 1, random))
+                .collect();
+            let program = format!(
             "struct row {{ integer p; integer q = 1; integer r; }};
              lattice<row, 1> c(spacing = 1 m, boundary = periodic);
              table<row> t(capacity = 3) = {{ {{ p = 5 }}, {{ q = -4 }} }};
@@ -164,10 +184,11 @@ fn procedures_compute_the_same_on_every_adapter_in_every_form() {
              void main() {{ s.step += 1; c.p += index(c); {} }}",
             body.join("\n")
         );
-        let proof = "let few = run(made, steps = 6, every = 2, c.size = 5);\nlet many = run(made, steps = 6, every = 2, c.size = 150);
+            let proof = "let few = run(made, steps = 6, every = 2, c.size = 5);\nlet many = run(made, steps = 6, every = 2, c.size = 150);
             print(few.c, few.t, few.s, many.c, many.t, many.s);\nexpect true;";
-        (program, proof)
-    }));
+            (program, proof)
+        }),
+    );
 }
 
 #[test]
@@ -193,4 +214,7 @@ fn derivatives_agree_with_finite_differences() {
         (program, proof)
     });
     project.run(&["check"]).exits(0);
+    let main =
+        "struct { vector<float, 4> p; } s; void main() { let slopes = derivative(f(s.p), p); }";
+    assert_every_target_takes(programs(&project, main));
 }

@@ -124,6 +124,7 @@ fn a_claim_that_reads_nothing_of_the_law_gets_a_warning() {
         "expect last(run(counter, steps = 3).s.clock) == 3;",
         "let y = twice(1);\nexpect [1, 2] > 0 || y == 2;",
         "expect count(twice([1.0, 2.0])) == 2;",
+        "let x = linspace(0, 1, 1);\nexpect integral(twice(x), x) == 0;",
     ] {
         prove(COUNTER, claim)
             .exits(0)
@@ -145,10 +146,12 @@ fn a_value_compared_with_itself_gets_a_warning() {
         "expect twice(1) == (twice( 1 ));",
         "let y = twice(1);\nlet z = y;\nexpect y <= z;",
         "expect all(twice([1.0, 2.0]) == twice([1.0, 2.0]));",
+        "expect abs(twice(1) - twice(1)) < 0.001;",
+        "let y = twice(1);\nexpect y / y == 1;",
     ] {
         prove("", claim)
             .exits(0)
-            .says("both sides of this comparison are the same");
+            .says("are the same, so it checks nothing");
     }
 }
 
@@ -288,6 +291,21 @@ fn every_bool_under_checks_is_a_check_and_nothing_else_passes_for_one() {
     for (state, main, warning) in [
         ("", "", "has no check"),
         (
+            "struct { bool sure; } checks;",
+            "checks.sure = true;",
+            "only ever set to `true`",
+        ),
+        (
+            "struct { bool low; } checks;",
+            "checks.low = clock.n < 0; checks.low = clock.n < 99;",
+            "is assigned again",
+        ),
+        (
+            "struct { bool low; } checks;",
+            "for (i in 0..3) { checks.low = i > 1; }",
+            "is assigned again",
+        ),
+        (
             "struct { bool idle = true; } checks;",
             "",
             "is never assigned",
@@ -303,12 +321,12 @@ fn every_bool_under_checks_is_a_check_and_nothing_else_passes_for_one() {
             "has rows",
         ),
     ] {
-        live(state, main)
-            .interpret(&CHECK)
-            .exits(0)
-            .says(warning)
-            .never_says("checks hold");
+        live(state, main).interpret(&CHECK).exits(0).says(warning);
     }
+    live("", "").interpret(&CHECK).never_says("checks hold");
+    let gathered =
+        "checks.low = true; for (i in 0..3) { checks.low = checks.low && i < clock.n + 3; }";
+    assert_silent(live("struct { bool low; } checks;", gathered).interpret(&CHECK));
 }
 
 #[test]

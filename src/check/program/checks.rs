@@ -3,7 +3,7 @@
 use super::Declared;
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Access, ColumnId, Expr, LiveCheck, Op, Stmt, Type};
+use crate::ir::{Access, ColumnId, Expr, ExprKind, LiveCheck, Op, Program, Step, Stmt, Type};
 use crate::syntax::ast::Name;
 
 /// Each `bool` in the value, with its name.
@@ -26,6 +26,57 @@ fn conditions(name: String, value: Expr, found: &mut Vec<(String, Expr)>) {
         }
         _ => {}
     }
+}
+
+/// The value that the step gives to the whole column, if that is all it does.
+fn assigned_value(step: &Step, column: ColumnId) -> Option<&Expr> {
+    let Step::Snapshot(_, statements) = step else {
+        return None;
+    };
+    let [Stmt::Assign(place, value)] = &statements[..] else {
+        return None;
+    };
+    matches!(place.kind, ExprKind::State(id) if id == column).then_some(value)
+}
+
+fn is_only_set_true(program: &Program, column: ColumnId) -> bool {
+    // One that starts false shows that the code which sets it has been reached.
+    let mut is_always_true = true;
+    for steps in [&program.start, &program.main] {
+        let is_sure = |step: &Step| {
+            assigned_value(step, column).is_some_and(|value| value.as_number() == Some(1.0))
+        };
+        let mut writers = steps.iter().filter(|step| {
+            Access::of(std::slice::from_ref(step))
+                .writes
+                .contains(&column)
+        });
+        is_always_true &= writers.all(is_sure);
+    }
+    is_always_true
+}
+
+/// Whether a step's verdict, or that of a loop's turn, is replaced unread.
+fn is_overwritten(steps: &[Step], column: ColumnId) -> bool {
+    let mut has_verdict = false;
+    for step in steps {
+        let access = Access::of(std::slice::from_ref(step));
+        has_verdict &= !access.reads.contains(&column);
+        if let Some(value) = assigned_value(step, column) {
+            if has_verdict {
+                return true;
+            }
+            has_verdict = value.as_number() != Some(1.0);
+        } else if let Step::For { body, .. } = step {
+            let judges = |step: &Step| {
+                assigned_value(step, column).is_some_and(|value| value.as_constant().is_none())
+            };
+            if body.iter().any(judges) && !access.reads.contains(&column) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 impl Checker<'_> {
@@ -59,6 +110,10 @@ impl Checker<'_> {
                 "holds no `bool`, so it is not checked"
             } else if !assigned.iter().any(|columns| columns.contains(&id)) {
                 "is never assigned, so it checks nothing"
+            } else if is_only_set_true(program, id) {
+                "is only ever set to `true`, so it checks nothing"
+            } else if is_overwritten(&program.main, id) {
+                "is assigned again before anything looks at it, so only its last value is checked"
             } else {
                 continue;
             };

@@ -73,9 +73,8 @@ impl Checker<'_> {
         {
             let left = self.operand(left);
             let right = self.operand(right);
-            let sides = [left?, right?];
-            self.warn_if_same(&sides[0], &sides[1]);
-            let [left, right] = sides;
+            let [left, right] = [left?, right?];
+            self.warn_if_same(*operator, &left, &right);
             let [left, right] = self.both_sides(*operator, left, right)?;
             let relation = match operator {
                 Operator::Equal => Relation::Equal,
@@ -94,8 +93,19 @@ impl Checker<'_> {
         ))
     }
 
-    /// The two sides of a comparison in a proof.
-    pub(in crate::check) fn warn_if_same(&mut self, left: &Operand, right: &Operand) {
+    /// The two sides of an operator in a proof.
+    pub(in crate::check) fn warn_if_same(
+        &mut self,
+        operator: Operator,
+        left: &Operand,
+        right: &Operand,
+    ) {
+        let noun = match operator {
+            _ if operator.is_comparison() => "comparison",
+            Operator::Subtract if self.info(&[&left.value]).from_law => "difference",
+            Operator::Divide if self.info(&[&left.value]).from_law => "quotient",
+            _ => return,
+        };
         let (Some(left_syntax), Some(right_syntax)) = (left.syntax, right.syntax) else {
             return;
         };
@@ -111,7 +121,7 @@ impl Checker<'_> {
             let span = left_syntax.span.to(right_syntax.span);
             let warning = Diagnostic::warning(
                 span,
-                "both sides of this comparison are the same, so it checks nothing",
+                format!("both sides of this {noun} are the same, so it checks nothing"),
             );
             self.report(warning.hint("compare the law with something that is known without it"));
         }

@@ -9,7 +9,9 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Abort, Evaluation, Failure, Outcome};
 use crate::check::{Root, Script};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Claim, Expr, Instruction, PassExtent, Reduction, Shows, Slot, Source};
+use crate::ir::{
+    Axes, Claim, Expr, Instruction, PassExtent, Reduction, Series, Shows, Slot, Source,
+};
 
 /// How far a value rests on the law, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,6 +144,18 @@ impl Evaluation<'_> {
                 .of([value])
                 .min(Weight::Unread)
                 .max(self.evidence.of(filter)),
+            // One point spans no area.
+            Instruction::Bind(
+                _,
+                Source::Series {
+                    function: Series::Integral,
+                    operands,
+                    along,
+                },
+                _,
+            ) if self.is_one_point(operands, *along) => {
+                self.evidence.of(operands).min(Weight::Unread)
+            }
             _ => self.evidence.of(instruction.expressions()),
         };
         let outputs = instruction.outputs();
@@ -184,5 +198,13 @@ impl Evaluation<'_> {
             },
             _ => true,
         }
+    }
+
+    fn is_one_point(&self, operands: &[Expr], along: Axes) -> bool {
+        let mut inputs = operands
+            .iter()
+            .flat_map(Expr::inputs)
+            .filter_map(|slot| self.slots.get(&slot));
+        inputs.all(|array| array.shape.len() == array.shape.without(along).len())
     }
 }
