@@ -6,6 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::terminal;
+use crate::deadline;
 use crate::proof::{self, ProofResult, Status};
 
 pub struct Progress {
@@ -49,6 +50,10 @@ impl proof::Progress for Progress {
 
     fn advance(&self, page: &str, result: Option<&ProofResult>) {
         self.bar.inc(1);
+        // A proof that was cut short for a newer save has not failed.
+        if deadline::is_abandoned() {
+            return;
+        }
         if result.is_some_and(|result| result.cached && result.status == Status::Passed) {
             return;
         }

@@ -193,10 +193,8 @@ fn within_html(text: &str, block: Range<usize>, offset: usize) -> (Reading, Rang
             continue;
         };
         // An end that belongs to a later one does not count.
-        return match after
-            .find(closing)
-            .filter(|at| !after[..*at].contains(opening))
-        {
+        let next = after.find(opening).unwrap_or(after.len());
+        return match after[..next].find(closing) {
             Some(end) => {
                 let rest_of_line = after[end + closing.len()..].lines().next().map(str::trim);
                 let is_arrow = closing == "-->"
