@@ -59,8 +59,7 @@ impl std::fmt::Debug for Linked {
 
 impl Linked {
     pub(super) fn new(parts: Parts, root: PartId) -> Result<Self, Diagnostic> {
-        let place = parts.all[root].name_span;
-        let sifted = sift(&parts, &[root]).map_err(|error| placed(error, place))?;
+        let sifted = sift(&parts, &[root]);
         let reached = sifted.reach(root)?;
         let mut selection = Selection {
             parts: sifted.selection.parts.clone(),

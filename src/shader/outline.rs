@@ -119,28 +119,11 @@ pub fn outline(shaders: &Shaders, file: FileId, defines: &Defines) -> Outline {
 }
 
 fn examine(parts: &Parts, roots: &[PartId]) -> Vec<Finding> {
-    let broken = |root: PartId, mut fault: Diagnostic| {
-        fault.span.get_or_insert(parts.all[root].name_span);
-        Finding {
-            uses: parts.all[root].uses.clone(),
-            fault: Some(fault),
-            call: None,
-        }
-    };
-    let sifted = match (sift(parts, roots), roots) {
-        (Ok(sifted), _) => sifted,
-        (Err(error), &[root]) => return vec![broken(root, error)],
-        (Err(_), _) => {
-            return roots
-                .iter()
-                .flat_map(|&root| examine(parts, &[root]))
-                .collect();
-        }
-    };
-    let finding = |&root: &PartId| {
+    let sifted = sift(parts, roots);
+let finding = |&root: &PartId| {
         let reached = match sifted.reach(root) {
             Ok(reached) => reached,
-            Err(fault) => return broken(root, fault),
+            Err(fault) => return Finding { uses: parts.all[root].uses.clone(), fault: Some(fault), call: None },
         };
         let reflection = Reflection {
             parts,

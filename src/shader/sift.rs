@@ -22,8 +22,8 @@ pub struct Sifted<'p> {
     exact_uses: HashMap<PartId, Vec<PartId>>,
 }
 
-/// Fails if naga does not say which part an error lies in.
-pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Result<Sifted<'p>, Diagnostic> {
+
+pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Sifted<'p> {
     let mut faults = known_faults(parts, roots);
     // Broken GLSL functions whose signatures are broken too.
     let mut unusable = HashSet::new();
@@ -36,11 +36,11 @@ pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Result<Sifted<'p>, Diagno
         selection.late.clone_from(&late);
         let may_be_late =
             |id: PartId| parts.all[id].notes.has_initialiser && !selection.late.contains(&id);
-        match compile(parts, &selection).map_err(|refusal| *refusal) {
+        match compile(parts, &selection).map_err(|refusal| blame(parts, &selection, *refusal)) {
             Ok(compiled) if unset(&compiled).any(may_be_late) => {
                 late.extend(unset(&compiled).filter(|&id| may_be_late(id)));
             }
-            Err(Refusal { part: Some(id), .. }) if may_be_late(id) => _ = late.insert(id),
+            Err((id, _)) if may_be_late(id) => _ = late.insert(id),
             Ok(compiled) => {
                 let mut sifted = Sifted {
                     parts,
@@ -52,21 +52,34 @@ pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Result<Sifted<'p>, Diagno
                 if parts.language == Language::Glsl {
                     sifted.find_exact_uses();
                 }
-                return Ok(sifted);
+                return sifted;
             }
-            Err(Refusal { part: Some(id), .. }) if selection.stubs.contains(&id) => {
+            Err((id, _)) if selection.stubs.contains(&id) => {
                 unusable.insert(id);
             }
-            Err(Refusal {
-                part: Some(id),
-                error,
-            }) if selection.parts.contains(&id) => {
+            Err((id, error)) => {
                 let cause = cause(parts, id, error, &faults, &selection);
                 faults.insert(id, cause);
             }
-            Err(refusal) => return Err(refusal.error),
+            
         }
     }
+}
+
+/// The part that an error lies in. Where naga does not say, it is the first with which compiling fails.
+fn blame(parts: &Parts, selection: &Selection, refusal: Refusal) -> (PartId, Diagnostic) {
+    if let Some(id) = refusal.part.filter(|id| selection.parts.contains(id)) {
+        return (id, refusal.error);
+    }
+    let up_to = |last: usize| {
+        let mut shorter = selection.clone();
+        shorter.parts.truncate(last + 1);
+        compile(parts, &shorter)
+    };
+    let earlier: Vec<usize> = (0..selection.parts.len() - 1).collect();
+    let first = earlier.partition_point(|&last| up_to(last).is_ok());
+    let error = up_to(first).err().map_or(refusal.error, |own| own.error);
+    (selection.parts[first], error)
 }
 
 /// The variables that start as zero.
