@@ -291,7 +291,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn require_small(&mut self, function: &Function, span: Span) -> Checked<()> {
-        if function.facts.size <= LARGEST_KERNEL {
+        self.require_few_operations(function.facts.size, span)
+    }
+
+    pub(super) fn require_few_operations(&mut self, size: u64, span: Span) -> Checked<()> {
+        if size <= LARGEST_KERNEL {
             return Ok(());
         }
         self.too_large(span)

@@ -48,6 +48,8 @@ pub struct Selection {
     pub stubs: HashSet<PartId>,
     /// A WGSL constant whose value is wanted. naga keeps none of an abstract type, so a variable is given it.
     pub probed: Option<PartId>,
+    /// The constant is too large for an `i32`, which an abstract integer becomes unless it is told otherwise.
+    pub is_probe_unsigned: bool,
     /// GLSL globals whose initialisers naga cannot evaluate, and the function that is to set them.
     pub late: HashSet<PartId>,
     pub starter: Option<PartId>,
@@ -118,7 +120,12 @@ fn list_wgsl(parts: &Parts, selection: &Selection) -> Listing {
         listing.add(&part.tokens, id);
         if selection.probed == Some(id) {
             let name = &part.tokens[part.name_at];
-            let probe = format!("var<private> {0}_value = {0};", name.text);
+            let ty = if selection.is_probe_unsigned {
+                ": u32"
+            } else {
+                ""
+            };
+            let probe = format!("var<private> {0}_value{ty} = {0};", name.text);
             listing.add(&made_up(&probe, name.span), id);
         }
     }

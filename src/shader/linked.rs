@@ -69,6 +69,7 @@ impl Linked {
         selection.parts.retain(|id| reached.contains(id));
         if parts.language == Language::Wgsl && parts.all[root].kind == Some(Kind::Constant) {
             selection.probed = Some(root);
+            selection.is_probe_unsigned = compile(&parts, &selection).is_err();
         }
         if !selection.late.is_empty() && parts.all[root].kind == Some(Kind::Function) {
             selection.starter = Some(root);

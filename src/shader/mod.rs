@@ -88,6 +88,17 @@ enum Language {
     Glsl,
 }
 
+impl Language {
+    fn line_breaks(self) -> &'static [char] {
+        match self {
+            Self::Wgsl => &[
+                '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
+            ],
+            Self::Glsl => &['\n', '\r'],
+        }
+    }
+}
+
 impl File {
     fn language(&self) -> Language {
         match self.path.rsplit_once('.') {
@@ -201,6 +212,20 @@ impl Shaders {
     /// The files that decide what it declares: itself, and those that it includes.
     pub fn included(&self, file: FileId, defines: &Defines) -> BTreeSet<FileId> {
         self.unit(file, defines).files.clone()
+    }
+
+    /// Whether a GLSL function has a parameter of an integer type, which can be told even if it does not compile.
+    pub fn takes_whole_numbers(&self, function: &Declaration, defines: &Defines) -> bool {
+        let unit = self.unit(function.name_span.file, defines);
+        let head = unit.definitions[function.position].tokens.iter();
+        let mut parameters = head
+            .take_while(|token| !token.is("{"))
+            .skip_while(|token| !token.is("("));
+        parameters.any(|word| {
+            word.is_any(&["int", "uint"])
+                || word.text.starts_with("ivec")
+                || word.text.starts_with("uvec")
+        })
     }
 
     pub fn outline(&self, file: FileId, defines: &Defines) -> Outline {

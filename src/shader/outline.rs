@@ -120,10 +120,16 @@ pub fn outline(shaders: &Shaders, file: FileId, defines: &Defines) -> Outline {
 
 fn examine(parts: &Parts, roots: &[PartId]) -> Vec<Finding> {
     let sifted = sift(parts, roots);
-let finding = |&root: &PartId| {
+    let finding = |&root: &PartId| {
         let reached = match sifted.reach(root) {
             Ok(reached) => reached,
-            Err(fault) => return Finding { uses: parts.all[root].uses.clone(), fault: Some(fault), call: None },
+            Err(fault) => {
+                return Finding {
+                    uses: parts.all[root].uses.clone(),
+                    fault: Some(fault),
+                    call: None,
+                };
+            }
         };
         let reflection = Reflection {
             parts,

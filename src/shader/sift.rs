@@ -22,7 +22,6 @@ pub struct Sifted<'p> {
     exact_uses: HashMap<PartId, Vec<PartId>>,
 }
 
-
 pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Sifted<'p> {
     let mut faults = known_faults(parts, roots);
     // Broken GLSL functions whose signatures are broken too.
@@ -61,7 +60,6 @@ pub fn sift<'p>(parts: &'p Parts, roots: &[PartId]) -> Sifted<'p> {
                 let cause = cause(parts, id, error, &faults, &selection);
                 faults.insert(id, cause);
             }
-            
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Calls of shaders. `tests/shaders` is a project whose proofs state the values that they must give.
 
 use crate::common::Scratch;
-use crate::language::check;
+use crate::language::{check, on_swiftshader};
 
 #[test]
 fn the_dialects_on_the_default_adapter() {
@@ -154,4 +154,60 @@ fn mutants_stand_in_the_user_s_text_of_every_module_that_is_reached() {
     );
     project.edit("laws/fx/fog.md", "> 0", "== 20.25");
     project.run(&["check", "--mutate"]).exits(0);
+}
+
+#[test]
+fn a_broken_overload_stops_only_the_calls_that_may_mean_it() {
+    let glsl = "float f(float x) { return x; }\nfloat f(vec2 x) { return lost; }\n\
+        float g(float x) { return x; }\nfloat g(int x) { return lost; }";
+    let page = proof("expect fx.f(1) + fx.g(1.0) == 2;");
+    let project = Scratch::new(&[MOUNT, ("engine/a.glsl", glsl), ("laws/calls.md", &page)]);
+    project.run(&["check"]).exits(0);
+    project.edit("laws/calls.md", "g(1.0)", "g(1)");
+    project
+        .run(&["check"])
+        .exits(2)
+        .says("nothing declares `lost`");
+}
+
+#[test]
+fn a_shader_that_doubles_its_calls_is_refused_before_a_driver_sees_it() {
+    let step = |n| {
+        format!(
+            "fn g{n}(x: f32) -> f32 {{ return g{0}(g{0}(x)); }}\n",
+            n - 1
+        )
+    };
+    let steps: String = (1..=40).map(step).collect();
+    let law = format!("fn g0(x: f32) -> f32 {{ return x * x; }}\n{steps}");
+    let project = Scratch::new(&[
+        ("laws/a.wgsl", &law),
+        ("laws/a.md", &proof("expect g40(1.0) == 1;")),
+    ]);
+    project
+        .run(&["check"])
+        .exits(2)
+        .says("operations, which is the limit");
+}
+
+#[test]
+fn a_live_page_calls_a_shader_and_half_floats_stop_only_their_own_proof() {
+    let law = "enable f16;\nfn quarter(x: f16) -> f16 { return x / 4.0h; }\nfn twice(x: f32) -> f32 { return 2.0 * x; }";
+    let live = "```program steps=3\nnamespace grow;\nstruct { float x = 1; } s;\nstruct { bool small = true; } checks;\n\
+        output table<lusine.widget> panels = { lusine.value { { panel = \"p\", label = \"x\", quantity = s.x } } };\n\
+        void main() { s.x = fx.twice(s.x); checks.small = s.x < 9; }\n```";
+    let page = proof("expect fx.quarter(2049.0) == 512;") + &proof("expect fx.twice(1.0) == 2;");
+    let project = Scratch::new(&[
+        MOUNT,
+        ("engine/a.wgsl", law),
+        ("laws/a.md", &page),
+        ("laws/b.live.md", live),
+    ]);
+    project.run(&["check"]).exits(0).says("3 proofs passed");
+    on_swiftshader(&project, &["check"])
+        .exits(3)
+        .says("shader-f16")
+        .says("2 proofs passed");
+    project.edit("engine/a.wgsl", "2.0 * x", "3.0 * x");
+    project.run(&["check", "b.live"]).exits(1);
 }

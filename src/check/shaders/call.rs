@@ -79,6 +79,7 @@ impl Checker<'_> {
         });
         let call = shader::Call::new(specialised.clone(), settings.collect());
         let call = call.or_else(|reason| self.cannot_call(&name, &reason, span))?;
+        self.require_few_operations(call.size(), span)?;
         if bound.is_empty() {
             return self.finish_call(prepared(name, call, columns, span), span);
         }
@@ -151,11 +152,11 @@ impl Checker<'_> {
         operands: &[Operand],
         span: Span,
     ) -> Checked<Arc<Linked>> {
-        let mut broken = None;
+        let mut broken = Vec::new();
         let mut ranked = Vec::new();
         for declaration in &found.declarations {
             match self.try_link(declaration) {
-                Err(error) => _ = broken.get_or_insert((error, declaration)),
+                Err(error) => broken.push((error, declaration)),
                 Ok(linked) => {
                     let distance = self.distance_of_call(&linked, arguments, operands, span);
                     ranked.extend(distance.map(|sum| ((sum, linked.parameters.len()), linked)));
@@ -164,9 +165,13 @@ impl Checker<'_> {
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         let name = &found.first().name;
-        let problem = match (&ranked[..], broken) {
+        // Only whole numbers are converted, so only a broken overload that takes them can be nearer than a sound one.
+        let shaders = &self.shader_names().shaders;
+        broken.retain(|(_, known)| {
+            ranked.is_empty() || shaders.takes_whole_numbers(known, &self.defines)
+        });
+        let problem = match (&ranked[..], broken.into_iter().next()) {
             ([(first, _), (second, _), ..], _) if first == second => "several overloads fit",
-            // The broken one may be the one that is meant, unless another fits exactly.
             ([((0, _), best), ..], _) | ([(_, best), ..], None) => return Ok(best.clone()),
             (_, Some((error, declaration))) => return self.broken_shader(error, declaration, span),
             ([], None) => "no overload takes",

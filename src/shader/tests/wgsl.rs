@@ -223,3 +223,25 @@ fn a_constant_matrix_is_given_by_rows() {
     let library = one("m/a.wgsl", "const M = mat3x2f(1, 2, 3, 4, 5, 6);");
     assert_eq!(library.constant("M"), [1.0, 3.0, 5.0, 2.0, 4.0, 6.0]);
 }
+
+#[test]
+fn plain_wgsl_keeps_its_meaning() {
+    let library = one(
+        "m/a.wgsl",
+        "const read = 2; /* a /* nested */ comment */ // to here\u{2028}const MOST = max(1, read);\n\
+         const MASK = 0xffffffff; const TIGHT:vec2<f32>=vec2(1.,.5e+1)- -0x1p-1;",
+    );
+    assert_eq!(library.constant("MOST"), [2.0]);
+    assert_eq!(library.constant("MASK"), [4294967295.0]);
+    assert_eq!(library.constant("TIGHT"), [1.5, 5.5]);
+}
+
+#[test]
+fn a_call_spells_the_largest_float_so_that_browsers_take_it() {
+    let library = one(
+        "m/a.wgsl",
+        "fn f(x: f32) -> f32 { return min(x, 3.4028234e38); }",
+    );
+    let call = crate::shader::Call::new(library.link("f").unwrap(), Vec::new()).unwrap();
+    assert!(call.declarations.contains("min(x, 0x1.fffffep127f)"));
+}

@@ -169,7 +169,9 @@ pub fn lex(text: &str, file: FileId, language: Language) -> Vec<Token> {
 /// The length of the space, joined line or whole comment that `rest` starts with.
 fn blank_length(rest: &str, first: char, language: Language) -> Option<usize> {
     match first {
-        '/' if rest.starts_with("//") => Some(rest.find('\n').unwrap_or(rest.len())),
+        '/' if rest.starts_with("//") => {
+            Some(rest.find(language.line_breaks()).unwrap_or(rest.len()))
+        }
         '/' if rest.starts_with("/*") => block_comment_length(rest, language),
         '\\' => {
             let next_line = rest[1..]

@@ -71,7 +71,10 @@ pub fn references(tokens: &[Token], head: Range<usize>) -> Vec<Reference> {
                 declared.extend(is_function.then_some(name));
             }
             _ if follows("<") && at >= 2 && tokens[at - 2].is("ptr") => {}
-            _ if scopes.is_empty() && follows(",") && token.is_any(ACCESS_MODES) => {}
+            _ if scopes.is_empty()
+                && follows(",")
+                && token.is_any(ACCESS_MODES)
+                && is_at(tokens, next, ">") => {}
             name => {
                 while is_at(tokens, next, "::") && tokens.get(next + 1).is_some_and(Token::is_word)
                 {
