@@ -198,7 +198,13 @@ impl Facts {
         self.loops |= other.loops;
         self.size = self.size.saturating_add(other.size);
         self.loads.extend(&other.loads);
-        self.functions.extend(&other.functions);
+        // Copying the larger set whole is much quicker, which tells in a long chain of calls.
+        if self.functions.len() < other.functions.len() {
+            let fewer = std::mem::replace(&mut self.functions, other.functions.clone());
+            self.functions.extend(fewer);
+        } else {
+            self.functions.extend(&other.functions);
+        }
         self.calls_shader |= other.calls_shader;
         self.clashes.extend(other.clashes.iter().cloned());
         self.paired.extend(&other.paired);
