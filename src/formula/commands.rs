@@ -1,11 +1,13 @@
 //! What papers and notebooks use and KaTeX lacks: labels, and some commands of amsmath, MathJax and unicode-math.
 
+use std::sync::Arc;
+
 use katex::define_environment::{EnvContext, EnvSpec};
 use katex::define_function::{FunctionContext, FunctionDefSpec, FunctionPropSpec};
 use katex::macro_expander::MacroMap;
-use katex::macros::MacroDefinition;
-use katex::parser::parse_node::{AlignSpec, ParseNode, ParseNodeHtml};
-use katex::types::ArgType;
+use katex::macros::{MacroContextInterface, MacroDefinition, MacroExpansionResult};
+use katex::parser::parse_node::{AlignSpec, NodeType, ParseNode, ParseNodeHtml};
+use katex::types::{ArgType, Mode, ParseErrorKind};
 use katex::{KatexContext, ParseError};
 
 use super::tree::marker;
@@ -20,6 +22,10 @@ const MACROS: &[(&str, &str)] = &[
     ("global long", ""),
     // KaTeX's own write to the terminal.
     ("message errmessage show require", r"\@firstoftwo{}{#1}"),
+    ("hdots", r"\ldots"),
+    ("qed", r"\square"),
+    ("hfill", r"\quad"),
+    ("upmu textmu", r"\text{µ}"),
     ("mbox", r"\text{#1}"),
     ("ensuremath", r"\TextOrMath{$#1$}{#1}"),
     ("displaylines", r"\begin{gathered}#1\end{gathered}"),
@@ -45,7 +51,7 @@ const MACROS: &[(&str, &str)] = &[
     ("symcal", r"\mathcal{#1}"),
     ("symfrak", r"\mathfrak{#1}"),
     ("symtt", r"\mathtt{#1}"),
-    ("symbb symbbit mathbbit", r"\mathbb{#1}"),
+    ("symbb symbbit mathbbit mathbbm mathds", r"\mathbb{#1}"),
     ("symsf symsfup mathsfup", r"\mathsf{#1}"),
     ("symsfit", r"\mathsfit{#1}"),
     ("symbfcal mathbfcal", r"\pmb{\mathcal{#1}}"),
@@ -82,7 +88,41 @@ const SYMBOLS: &[(&str, &str)] = &[
     ),
 ];
 
+/// What stands for itself in `\text{max_speed}` and `\text{\mu m}`, as it does for MathJax, and how KaTeX spells it there.
+const IN_TEXT: &str = r"_ \_ & \& ^ \textasciicircum \alpha α \beta β \gamma γ \delta δ \theta θ \lambda λ \mu µ \pi π \sigma σ \omega ω \Delta Δ \Omega Ω";
+
+fn define_in_text(table: &mut MacroMap) {
+    let words: Vec<&'static str> = IN_TEXT.split(' ').collect();
+    for &[name, body] in words.as_chunks().0 {
+        // KaTeX takes a macro that fails for no macro, so in mathematics the token keeps its meaning.
+        let expand = move |input: &mut dyn MacroContextInterface<'_>| match input.mode() {
+            Mode::Text => Ok(MacroExpansionResult::String(body.to_owned())),
+            Mode::Math => Err(ParseError::new(ParseErrorKind::MacroDefinitionMismatch)),
+        };
+        table.insert(name.to_owned(), MacroDefinition::Function(Arc::new(expand)));
+    }
+}
+
+/// Lets `x_\min`, `x^\hat{a}` and `\hat\mathbf{x}` go without braces, as MathJax does.
+pub fn allow_bare_arguments(context: &mut KatexContext) {
+    use NodeType::{Accent, Op, OperatorName, Overline, Sqrt};
+    for function in context.functions.values_mut() {
+        if matches!(
+            function.node_type,
+            Some(Accent | Op | OperatorName | Overline | Sqrt)
+        ) && !function.allowed_in_text
+        {
+            let function = Arc::make_mut(function);
+            function.allowed_in_argument = true;
+            if function.node_type == Some(Accent) {
+                function.arg_types = Some(vec![ArgType::Primitive]);
+            }
+        }
+    }
+}
+
 pub fn define_macros(table: &mut MacroMap) {
+    define_in_text(table);
     for (names, body) in MACROS {
         for name in names.split(' ') {
             table.insert(format!("\\{name}"), MacroDefinition::StaticStr(body));
@@ -104,7 +144,7 @@ pub fn define_macros(table: &mut MacroMap) {
 pub fn define_functions(context: &mut KatexContext) {
     let by_name = [r"\label", r"\eqref", r"\ref"];
     let tags = [r"\tag@bare", r"\tag@parenthesised"];
-    let text = ArgType::Mode(katex::types::Mode::Text);
+    let text = ArgType::Mode(Mode::Text);
     for (names, argument) in [(&by_name[..], ArgType::Raw), (&tags[..], text)] {
         context.define_function(FunctionDefSpec {
             node_type: None,
@@ -136,7 +176,7 @@ fn parse_marker(
         _ => marker::TAG,
     };
     let (value, body) = match &arguments[..] {
-        [ParseNode::Raw(name)] => (name.string.trim().to_owned(), Vec::new()),
+        [ParseNode::Raw(name)] => (name.string.trim().replace("\\_", "_"), Vec::new()),
         _ => (String::new(), arguments),
     };
     let attributes = [(key.to_owned(), value)].into_iter().collect();

@@ -19,6 +19,7 @@ static CONTEXT: LazyLock<KatexContext> = LazyLock::new(|| {
     let mut context = KatexContext::default();
     commands::define_functions(&mut context);
     commands::define_environments(&mut context);
+    commands::allow_bare_arguments(&mut context);
     builders::replace(&mut context);
     context
 });

@@ -99,6 +99,7 @@ fn every_added_command_is_typeset() {
     commands::define_macros(&mut table);
     let uses: Vec<String> = table
         .keys()
+        .filter(|name| name.starts_with('\\'))
         .map(|name| format!("{name}{{1em}}{{1em}}{{1em}}"))
         .collect();
     let uses: Vec<&str> = uses.iter().map(String::as_str).collect();
@@ -116,6 +117,23 @@ fn every_added_command_is_typeset() {
             2
         );
     }
+}
+
+#[test]
+fn what_mathjax_lets_pass_is_typeset() {
+    let formulas = [
+        r"\text{a_b & m^2 \mu m $c^d$} e^f \mu",
+        r"x_\min + y^\sqrt2",
+        r"\hat\mathbf{x} \hat y^2 \dot{ab}",
+    ];
+    assert_eq!(
+        words(&formulas),
+        ["a_b & m^2 µm c^de^fμ", "xmin +y^√2", "x^y^^2ab˙"]
+    );
+    assert_eq!(
+        one(r"\text{by \eqref{a_b}}").unwrap().references[0].label,
+        "a_b"
+    );
 }
 
 #[test]

@@ -262,7 +262,7 @@ impl<'a> Layout<'a> {
     fn missing_series(&self) -> Option<String> {
         let is_missing = |mark: &&Mark| {
             let mut shows = mark.label().is_none();
-            mark.outline(|point| shows |= self.frame.spaced(point).is_some());
+            mark.outline(|point| shows = shows || self.frame.spaced(point).is_some());
             !shows
         };
         let missing: Vec<&str> = self

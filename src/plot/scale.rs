@@ -9,8 +9,15 @@ const MARGIN: f64 = 0.04;
 
 /// A value as its axis spaces it: itself, or its decimal logarithm. `None` if it cannot be drawn.
 pub fn spaced(value: f64, log: bool) -> Option<f64> {
-    let spaced = if log { value.log10() } else { value };
+    let spaced = if log { logarithm(value) } else { value };
     (spaced.abs() <= LARGEST).then_some(spaced)
+}
+
+/// Inlined, it would be worked out on linear axes too, and take a tenth of the time of an unchanged build.
+#[inline(never)]
+#[cold]
+fn logarithm(value: f64) -> f64 {
+    value.log10()
 }
 
 /// The inverse of [`spaced`].

@@ -175,9 +175,10 @@ impl<'a> Finder<'a> {
         }
         let inside = at + 2..at + 2 + latex.len();
         let mut latex = self.without_quote_marks(at, inside.clone());
-        if line_before(self.text, at)
-            .trim_start_matches([' ', '>'])
-            .starts_with('|')
+        if latex.contains("\\|")
+            && line_before(self.text, at)
+                .trim_start_matches([' ', '>'])
+                .starts_with('|')
         {
             latex = latex.replace("\\|", "|");
         }
@@ -247,8 +248,9 @@ impl<'a> Finder<'a> {
         }
         // Across paragraphs, `$$` may as well be a shell's variable or a restaurant's price.
         let after = self.text[whole.end..].lines().next().map_or("", str::trim);
-        let closes_block =
-            starts_line(self.text, inside.end) || after.is_empty() || after.starts_with("{#");
+        let closes_block = starts_line(self.text, inside.end)
+            || after.trim_matches(['.', ',', ';']).is_empty()
+            || after.starts_with("{#");
         let starts_formula =
             (is_latex(first_line) || first_line.contains('=')) && !first_line.contains('$');
         opens_block && closes_block && (first_line.is_empty() || starts_formula)

@@ -1,5 +1,7 @@
 //! Tests that run the binary on scratch projects: one module for each topic, in one binary to save on linking.
 
+mod book_data;
+mod book_formulas;
 mod commands;
 mod common;
 mod language;

@@ -74,6 +74,15 @@ impl Checker<'_> {
                 span,
             ));
         }
+        // No value may be empty. What is wrong with each column is told where it is read.
+        if fields.is_empty() {
+            fields.push(RecordField {
+                name: "columns_of_numbers".into(),
+                ty: Type::Integer,
+                host: false,
+            });
+            parts.push(Expr::integer(0));
+        }
         let default = Numbers(vec![0.0; fields.len()].into());
         let record = Record {
             name: Some(name.into()),
@@ -97,21 +106,7 @@ impl Checker<'_> {
         let read = text
             .clone()
             .and_then(|(file, source)| data::read(&source.text, file));
-        let table = read.and_then(|table| match &table.columns[..] {
-            [] => Err(Diagnostic::error(
-                table.header,
-                "no column of this header has a name",
-            )),
-            [
-                data::Column {
-                    values: Err(mistake),
-                    ..
-                },
-                others @ ..,
-            ] if others.iter().all(|other| other.values.is_err()) => Err(mistake.clone()),
-            _ => Ok(table),
-        });
-        match table {
+        match read {
             Ok(table) => Ok(Arc::new(table)),
             Err(error) if error.span.is_none() => self.fail(Diagnostic {
                 span: Some(place),
@@ -139,10 +134,11 @@ impl Checker<'_> {
             .map(|column| &column.values)
         {
             Some(Ok(_)) => Ok(()),
+            // It does not name the place that reads it, so that it is told once however many do.
             Some(Err(mistake)) => self.fail(
                 mistake
                     .clone()
-                    .related(name.span, "the column is read here"),
+                    .hint(format!("a proof reads this column, as `{}`", name.text)),
             ),
             None => {
                 let error = Diagnostic::error(

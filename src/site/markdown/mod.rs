@@ -95,6 +95,7 @@ pub fn read<'a>(
     let text = &project.sources.get(file).text;
     let mut events = parse::events(text);
     let mut mistakes = raw_latex::find(file, text, &events);
+    outline.typeset_title(page, &mut events);
     outline.labels = figures::number(page, file, text, &mut events);
     let formulas = math::typeset(project, file, &mut events, cache, &mut mistakes);
     let mentions = mentions::isolate(text, &mut events);
@@ -141,6 +142,28 @@ pub fn read<'a>(
 }
 
 impl Outline {
+    /// A title with formulas becomes the first heading, unless that says the same already.
+    fn typeset_title(&mut self, page: &Page, events: &mut Events<'_>) {
+        let given = self
+            .title
+            .as_deref()
+            .filter(|title| title.contains('$'))
+            .zip(page.front_matter.get("title"));
+        let Some(heading) =
+            given.and_then(|(title, data)| parse::title_with_formulas(title, data.span.range()))
+        else {
+            return;
+        };
+        let first = blocks(events).next().map(|(block, _)| &events[block]);
+        let is_repeated = first.is_some_and(|first| {
+            first[0].0 == heading[0].0 && written_words(first) == written_words(&heading)
+        });
+        if !is_repeated {
+            events.splice(..0, heading);
+        }
+        self.title = None;
+    }
+
     fn read_headings(&mut self, page: &Page, file: FileId, events: &Events<'_>, ids: &mut Ids<'_>) {
         let wrappers = wrappers(events);
         let mut first_title = None;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, CowStr, Event, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, Tag, TagEnd};
 
 use super::{Events, math, raw_html};
 use crate::project::markdown;
@@ -46,6 +46,36 @@ fn with_math_fences_as_formulas(events: Events<'_>) -> Events<'_> {
         read.extend(paragraph.map(|event| (event, range.clone())));
     }
     read
+}
+
+/// A title of the front matter as a heading that stands at `place`, if it holds a formula. Nothing else in it is Markdown.
+pub fn title_with_formulas(title: &str, place: Range<usize>) -> Option<Events<'static>> {
+    let heading = Tag::Heading {
+        level: HeadingLevel::H1,
+        id: None,
+        classes: Vec::new(),
+        attrs: Vec::new(),
+    };
+    let mut events = vec![(Event::Start(heading.clone()), place.clone())];
+    let piece = |text: &str| (Event::Text(text.to_owned().into()), place.clone());
+    let mut copied = 0;
+    let formulas = joined(title)
+        .into_iter()
+        .filter(|(event, _)| matches!(event, Event::InlineMath(_)));
+    for (formula, range) in formulas {
+        events.push(piece(&title[copied..range.start]));
+        // A formula is known by its start, which need only be its own and on the right line.
+        events.push((
+            formula.into_static(),
+            place.start + range.start..place.start + range.end,
+        ));
+        copied = range.end;
+    }
+    events.extend([
+        piece(&title[copied..]),
+        (Event::End(heading.to_end()), place.clone()),
+    ]);
+    (copied > 0).then_some(events)
 }
 
 /// The lines of an HTML block become one event, because a tag may span several.

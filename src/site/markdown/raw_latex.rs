@@ -56,6 +56,16 @@ impl Page<'_> {
                     .hint("start a line with it, or put it between `$$`"),
             });
         }
+        if let Some(after) = rest
+            .strip_prefix('$')
+            .filter(|after| !after.starts_with('$'))
+        {
+            let warning = || {
+                Diagnostic::warning(place(1), "this `$` starts no formula, so its LaTeX is shown as it is written")
+                    .hint("end it with a `$` in the same paragraph, with no digit after it, or write the sign as `\\$`")
+            };
+            return opens_latex(after).then(warning);
+        }
         let line = rest.strip_prefix("$$")?.lines().next().unwrap_or("");
         let is_formula = (has_command(line) && !line.contains('$'))
             || (line.trim().is_empty() && starts_line(self.text, start));
@@ -110,4 +120,12 @@ impl Page<'_> {
             ),
         )
     }
+}
+
+/// Whether a dollar sign before `text` is meant to open a formula, and is no price or shell's variable.
+fn opens_latex(text: &str) -> bool {
+    let line = text.split(['\n', '$', '`']).next().unwrap_or(text);
+    let first_word = line.bytes().take_while(u8::is_ascii_alphabetic).count();
+    let starts_well = line.starts_with('\\') || first_word == 1;
+    starts_well && has_command(line)
 }
