@@ -52,18 +52,26 @@ fn compile(text: &str) -> Vec<std::sync::Arc<Function>> {
     }
     assert_valid(&codegen::export(&functions));
     if let Ok(live) = checker.live_program(&module) {
-        for (effort, avoids_indexing) in [
-            (codegen::Effort::Usual, false),
-            (codegen::Effort::Dispatched, true),
+        let tuned = codegen::Tuning {
+            avoids_indexing: true,
+            prefers_textures: true,
+        };
+        for (effort, tuning) in [
+            (codegen::Effort::Usual, codegen::Tuning::default()),
+            (codegen::Effort::Dispatched, tuned),
         ] {
-            let (program, recorded) = (&live.program, &live.sampled());
+            let program = &crate::ir::lower::program(
+                &live.program,
+                &live.program.extents(&Default::default()),
+            );
+            let recorded = &live.sampled();
             let request = codegen::Request {
                 program,
-                extents: &program.extents(&Default::default()),
+                extents: &program.sized(),
                 recorded,
                 repeats: true,
                 effort,
-                avoids_indexing,
+                tuning,
             };
             codegen::compile(&request)
                 .iter()

@@ -11,7 +11,7 @@ mod tests;
 mod wgsl;
 
 pub use export::export;
-pub use kernel::{Compiled, Effort, Request, compile, require_room};
+pub use kernel::{Compiled, Effort, Request, Tuning, compile, require_room};
 pub use live::live;
 
 /// Checks generated WGSL as wgpu will. An error is a fault of docsite's.

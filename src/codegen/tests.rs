@@ -20,7 +20,7 @@ fn plan(rows: usize, main: &str) -> Plan {
         recorded: &[],
         repeats: true,
         effort: Effort::Usual,
-        avoids_indexing: false,
+        tuning: Default::default(),
     };
     let plan = compile(&request).unwrap().plan;
     assert_eq!(validate(&plan.wgsl), Ok(()));

@@ -93,6 +93,11 @@ impl Gpu {
         self.info.name.starts_with("llvmpipe")
     }
 
+    /// Lavapipe of Mesa 22 reads a buffer one lane at a time, and a texture ten times as fast.
+    pub fn prefers_textures(&self) -> bool {
+        self.is_lavapipe() && self.info.driver.contains("Mesa 22.")
+    }
+
     pub fn limits(&self) -> wgpu::Limits {
         self.adapter.limits()
     }

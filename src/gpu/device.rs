@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Failure;
 use crate::deadline::Deadline;
 use crate::fingerprint::Fingerprint;
-use crate::plan::{Binding, BufferType, Plan};
+use crate::plan::{Binding, BindingType, Plan};
 
 /// Enough for a page's proofs to share, and few enough that a large library does not fill the memory.
 const MOST_SHADERS: usize = 24;
@@ -192,19 +192,27 @@ impl Device {
     }
 
     fn compile(device: &wgpu::Device, plan: &Plan) -> Shader {
+        let buffer = |ty| wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
             binding: binding.number,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: match binding.ty {
-                    BufferType::Uniform => wgpu::BufferBindingType::Uniform,
-                    BufferType::Storage => wgpu::BufferBindingType::Storage { read_only: false },
-                    BufferType::ReadOnlyStorage => {
-                        wgpu::BufferBindingType::Storage { read_only: true }
-                    }
+            ty: match binding.ty {
+                BindingType::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+                BindingType::Storage => {
+                    buffer(wgpu::BufferBindingType::Storage { read_only: false })
+                }
+                BindingType::ReadOnlyStorage => {
+                    buffer(wgpu::BufferBindingType::Storage { read_only: true })
+                }
+                BindingType::StorageTexture => wgpu::BindingType::StorageTexture {
+                    access: wgpu::StorageTextureAccess::ReadWrite,
+                    format: super::texture::FORMAT,
+                    view_dimension: wgpu::TextureViewDimension::D2,
                 },
-                has_dynamic_offset: false,
-                min_binding_size: None,
             },
             count: None,
         };

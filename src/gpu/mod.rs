@@ -6,6 +6,7 @@ mod launch;
 mod pace;
 mod run;
 mod session;
+mod texture;
 
 pub use adapters::{Gpu, INSTALL_ADVICE, list};
 pub use launch::{interpreter_limits, require_within};

@@ -4,8 +4,9 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 use super::Failure;
 use super::device::{Device, Shader};
+use super::texture::StateTexture;
 use crate::deadline::Deadline;
-use crate::plan::{Binding, PAGE_WORDS, Plan, Role, Routine, control};
+use crate::plan::{Binding, PAGE_WORDS, Plan, Role, Routine, TEXTURE_WIDTH, control};
 
 pub struct Session<'a> {
     device: &'a mut Device,
@@ -18,6 +19,8 @@ pub struct Session<'a> {
     record: Buffer,
     before: Buffer,
     state: Vec<Buffer>,
+    /// Where the plan binds one, `state` follows it only when it is read.
+    texture: Option<StateTexture>,
     backup: Vec<Buffer>,
 }
 
@@ -77,9 +80,15 @@ impl<'a> Session<'a> {
             plan.before_words,
         ]
         .map(|words| storage(device, words));
+        let binds_texture = plan
+            .bindings
+            .iter()
+            .any(|binding| binding.role == Role::Texture);
+        let texture = binds_texture.then(|| StateTexture::new(device, initial.len()));
+        let whole = if binds_texture { TEXTURE_WIDTH } else { 1 };
         let state: Vec<Buffer> = initial
             .chunks(PAGE_WORDS)
-            .map(|page| storage(device, page.len()))
+            .map(|page| storage(device, page.len().next_multiple_of(whole)))
             .collect();
         device.check()?;
         for (buffer, page) in state.iter().zip(initial.chunks(PAGE_WORDS)) {
@@ -89,18 +98,22 @@ impl<'a> Session<'a> {
         }
         let mut pages = state.iter();
         let entry = |binding: &Binding| {
-            let buffer = match binding.role {
-                Role::Control => &control,
-                Role::Status => &status,
-                Role::Record => &record,
-                Role::Before => &before,
+            let resource = match binding.role {
+                Role::Control => control.as_entire_binding(),
+                Role::Status => status.as_entire_binding(),
+                Role::Record => record.as_entire_binding(),
+                Role::Before => before.as_entire_binding(),
                 Role::State => pages
                     .next()
-                    .expect("a plan binds as many pages as its state has"),
+                    .expect("a plan binds as many pages as its state has")
+                    .as_entire_binding(),
+                Role::Texture => wgpu::BindingResource::TextureView(
+                    &texture.as_ref().expect("it was made above").view,
+                ),
             };
             wgpu::BindGroupEntry {
                 binding: binding.number,
-                resource: buffer.as_entire_binding(),
+                resource,
             }
         };
         let entries: Vec<_> = plan.bindings.iter().map(entry).collect();
@@ -110,7 +123,7 @@ impl<'a> Session<'a> {
             entries: &entries,
         });
         device.check()?;
-        Ok(Self {
+        let mut session = Self {
             device,
             plan,
             deadline,
@@ -121,8 +134,15 @@ impl<'a> Session<'a> {
             record,
             before,
             state,
+            texture,
             backup: Vec::new(),
-        })
+        };
+        if let Some(texture) = &session.texture {
+            let mut encoder = session.encoder();
+            texture.fill(&mut encoder, &session.state[0]);
+            session.finish(encoder)?;
+        }
+        Ok(session)
     }
 
     pub fn submit(
@@ -167,6 +187,9 @@ impl<'a> Session<'a> {
             pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
         }
         drop(pass);
+        if let Some(texture) = self.texture.as_ref().filter(|_| reads_state) {
+            texture.copy_out(&mut encoder, &self.state[0]);
+        }
         let recorded =
             bytes((since + steps) / every * self.plan.frame_words).min(self.record.size());
         let mut stage = |from: &Buffer, size: u64| {
@@ -194,10 +217,12 @@ impl<'a> Session<'a> {
             .for_each(|staging| staging.map_async(wgpu::MapMode::Read, .., drop));
         self.device.wait(self.deadline)?;
         let [status, frames, state] = staged.each_ref().map(|buffers| read(buffers));
+        let mut state = state?;
+        state.truncate(self.plan.state_words);
         Ok(Readings {
             status: status?,
             frames: frames?,
-            state: state?,
+            state,
         })
     }
 

@@ -167,7 +167,7 @@ pub enum Step {
     Rows(Option<CollectionId>, Vec<Stmt>),
     /// The condition is a singleton's field.
     If(ColumnId, Vec<Step>, Vec<Step>),
-    /// Counts the first column up to the second. `turns` is how often, if that is known.
+    /// Counts the first column up to the second. `turns` is how many to dispatch at a time, if that is known.
     For {
         counter: ColumnId,
         end: ColumnId,

@@ -5,6 +5,9 @@ use serde::Serialize;
 /// The most that WebGPU lets one binding hold by default: 128 MiB.
 pub const PAGE_WORDS: usize = 1 << 25;
 
+/// How many words each row of a [`Role::Texture`] holds. A page fits in the rows that WebGPU allows by default.
+pub const TEXTURE_WIDTH: usize = 1 << 12;
+
 /// What an executor does with a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,15 +22,19 @@ pub enum Role {
     Before,
     /// The state, [`PAGE_WORDS`] to a binding, in order. A live page has one.
     State,
+    /// The state, in place of those: a storage texture of one word to a texel. Its plan's steps are dispatched, and a
+    /// live page never has one.
+    Texture,
 }
 
 /// As WebGPU names them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum BufferType {
+pub enum BindingType {
     Uniform,
     Storage,
     ReadOnlyStorage,
+    StorageTexture,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,7 +43,7 @@ pub struct Binding {
     pub number: u32,
     pub role: Role,
     #[serde(rename = "type")]
-    pub ty: BufferType,
+    pub ty: BindingType,
 }
 
 impl Binding {
@@ -44,9 +51,10 @@ impl Binding {
     pub fn list(roles: impl IntoIterator<Item = Role>) -> Vec<Self> {
         let binding = |(role, number)| {
             let ty = match role {
-                Role::Control => BufferType::Uniform,
-                Role::Before => BufferType::ReadOnlyStorage,
-                Role::Status | Role::Record | Role::State => BufferType::Storage,
+                Role::Control => BindingType::Uniform,
+                Role::Before => BindingType::ReadOnlyStorage,
+                Role::Texture => BindingType::StorageTexture,
+                Role::Status | Role::Record | Role::State => BindingType::Storage,
             };
             Self { number, role, ty }
         };

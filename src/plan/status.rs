@@ -20,10 +20,11 @@ pub struct Layout {
     pub sites: usize,
 }
 
-const RECORDS_AT: usize = 3;
+const RECORDS_AT: usize = 4;
 const RECORDS: usize = 64;
-/// The site from 1, its mark, the row, and two numbers that describe the fault.
-const RECORD_WORDS: usize = 5;
+/// The site from 1 above 16 bits of step, the row, and two numbers that describe the fault. They are one vector, since
+/// on lavapipe each store costs time whether or not it is made.
+const RECORD_WORDS: usize = 4;
 
 pub const LAYOUT: Layout = Layout {
     steps: 0,
@@ -35,7 +36,7 @@ pub const LAYOUT: Layout = Layout {
 pub fn declaration() -> String {
     format!(
         "struct TraitStatus {{\n  steps: u32, cut: u32, faults: atomic<u32>, \
-         records: array<array<u32, {RECORD_WORDS}>, {RECORDS}>, sites: array<atomic<u32>>,\n}}\n"
+         records: array<vec4u, {RECORDS}>, sites: array<atomic<u32>>,\n}}\n"
     )
 }
 
@@ -47,7 +48,7 @@ pub fn fault_reporter() -> String {
   let mark = ~((step << 16u) | min(trait_fault.y, 0xffffu));
   if (atomicMax(&status.sites[trait_fault.x - 1u], mark) < mark) {{
     let numbers = bitcast<vec2u>(trait_fault_numbers);
-    status.records[atomicAdd(&status.faults, 1u) % {RECORDS}u] = array(trait_fault.x, mark, trait_fault.y, numbers.x, numbers.y);
+    status.records[atomicAdd(&status.faults, 1u) % {RECORDS}u] = vec4u((trait_fault.x << 16u) | step, trait_fault.y, numbers);
   }}
 }}
 "
@@ -67,16 +68,19 @@ pub struct Fault {
 
 /// The earliest fault of a submission whose first step has the given number.
 pub fn first_fault(words: &[u32], sites: &[Site], first_step: usize) -> Option<Fault> {
-    let marks = words[LAYOUT.sites..].iter().zip(sites).zip(1..);
+    let marks = words[LAYOUT.sites..].iter().zip(sites).zip(1u32..);
     let faulted = marks.filter(|((mark, _), _)| **mark != 0);
     let ((&mark, &site), number) = faulted.min_by_key(|((mark, _), _)| !**mark >> 16)?;
     let mut records = words[RECORDS_AT..LAYOUT.sites].chunks_exact(RECORD_WORDS);
-    let record = records.find(|record| record[..2] == [number, mark]);
+    let [step, short_row] = [!mark >> 16, !mark & 0xffff];
+    let is_it =
+        |record: &&[u32]| record[0] == (number << 16) | step && record[1].min(0xffff) == short_row;
+    let record = records.find(is_it);
     Some(Fault {
         site,
-        step: first_step + (!mark >> 16) as usize,
-        row: record.map_or(!mark & 0xffff, |record| record[2]) as usize,
-        numbers: record.map(|record| [record[3], record[4]].map(u32::cast_signed)),
+        step: first_step + step as usize,
+        row: record.map_or(short_row, |record| record[1]) as usize,
+        numbers: record.map(|record| [record[2], record[3]].map(u32::cast_signed)),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::codegen::{self, Compiled, Effort, Request};
+use crate::codegen::{self, Compiled, Effort, Request, Tuning};
 use crate::diagnostic::Diagnostic;
 use crate::emulate::{self, Binary32};
 use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Received, Work};
@@ -141,7 +141,13 @@ impl Engine {
     /// Gives the shader too.
     pub(super) fn run(&self, job: Job, shader: Shader) -> Result<(Recording, Arc<str>), Stop> {
         let gpu = self.gpu()?;
-        let avoids_indexing = matches!(shader, Shader::Tuned) && gpu.is_some_and(Gpu::is_lavapipe);
+        let tuning = match (shader, gpu) {
+            (Shader::Tuned, Some(gpu)) => Tuning {
+                avoids_indexing: gpu.is_lavapipe(),
+                prefers_textures: gpu.prefers_textures(),
+            },
+            _ => Tuning::default(),
+        };
         let size = |column: &ColumnId| {
             job.program.columns[*column].ty.width()
                 * job.extents.rows(job.program.columns[*column].collection)
@@ -162,7 +168,7 @@ impl Engine {
                 recorded,
                 repeats: job.steps.is_some(),
                 effort,
-                avoids_indexing,
+                tuning,
             })
         };
         let Some(gpu) = gpu else {

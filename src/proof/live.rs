@@ -69,7 +69,7 @@ impl Prover<'_> {
             recorded: &live.sampled(),
             repeats: true,
             effort: Effort::Usual,
-            avoids_indexing: false,
+            tuning: codegen::Tuning::default(),
         };
         let compile = |effort| {
             let compiled = codegen::compile(&Request { effort, ..request })

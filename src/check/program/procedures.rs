@@ -9,8 +9,9 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{CollectionId, Column, ColumnId, Expr, Step, Stmt, Type};
 use crate::syntax::ast::{self, Argument, ItemKind, Name, StmtKind};
 
-/// A loop that may be left early is dispatched whole only if it has no more turns than this.
-const MOST_TURNS_WASTED: usize = 8;
+/// A loop that may be left early is dispatched this share of its turns at a time, so few are dispatched in vain.
+const ROUNDS_OF_A_BROKEN_LOOP: usize = 16;
+const TURNS_IN_A_ROUND: [usize; 2] = [8, 32];
 
 impl Checker<'_> {
     /// `later` are the statements after it in its block.
@@ -196,7 +197,13 @@ impl Checker<'_> {
             );
             checker.leavable(Some([counter, end]), body)
         });
-        let turns = turns.filter(|turns| !exit.is_broken || *turns <= MOST_TURNS_WASTED);
+        let [fewest, most] = TURNS_IN_A_ROUND;
+        let turns = turns.map(|turns| match exit.is_broken {
+            true => (turns / ROUNDS_OF_A_BROKEN_LOOP)
+                .clamp(fewest, most)
+                .min(turns),
+            false => turns,
+        });
         self.program.steps.push(Step::For {
             counter,
             end,

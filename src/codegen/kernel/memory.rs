@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::medium::page_name;
 use super::{Kernel, Procedure};
 use crate::codegen::wgsl::Code;
 use crate::ir::{Access, CollectionId, ColumnId, Type};
-use crate::plan::{Binding, BufferType, PAGE_WORDS, Role, Scalar, control, status};
+use crate::plan::{Binding, BindingType, Role, Scalar, control, status};
 
 /// A wider array is moved in a loop, to keep the shader small.
 const WIDEST_WRITTEN_OUT: usize = 64;
@@ -22,13 +23,6 @@ pub enum Buffer {
 enum Direction {
     Fetch,
     Store,
-}
-
-fn page_name(page: usize) -> String {
-    match page {
-        0 => "state".into(),
-        _ => format!("trait_page{page}"),
-    }
 }
 
 impl Kernel<'_> {
@@ -61,7 +55,7 @@ impl Kernel<'_> {
         let mut roles = vec![Role::Control, Role::Status];
         roles.extend((self.layout.frame.words > 0).then_some(Role::Record));
         roles.extend(self.reads_before.then_some(Role::Before));
-        roles.extend(std::iter::repeat_n(Role::State, self.pages()));
+        roles.extend(self.medium.roles());
         Binding::list(roles)
     }
 
@@ -75,49 +69,27 @@ impl Kernel<'_> {
                 Role::Status => "status: TraitStatus".into(),
                 Role::Record => "record: array<u32>".into(),
                 Role::Before => "before: array<u32>".into(),
+                Role::Texture => "state: texture_storage_2d<r32uint, read_write>".into(),
                 Role::State => format!(
                     "{}: array<u32>",
                     pages.next().expect("the names have no end")
                 ),
             };
             let space = match binding.ty {
-                BufferType::Uniform => "uniform",
-                BufferType::Storage => "storage, read_write",
-                BufferType::ReadOnlyStorage => "storage, read",
+                BindingType::Uniform => "<uniform>",
+                BindingType::Storage => "<storage, read_write>",
+                BindingType::ReadOnlyStorage => "<storage, read>",
+                BindingType::StorageTexture => "",
             };
             text += &format!(
-                "@group(0) @binding({}) var<{space}> {variable};\n",
+                "@group(0) @binding({}) var{space} {variable};\n",
                 binding.number
             );
         }
         if self.reports_faults {
             text += &status::fault_reporter();
         }
-        text + &self.page_accessors() + "\n"
-    }
-
-    fn pages(&self) -> usize {
-        self.layout.state.words.div_ceil(PAGE_WORDS)
-    }
-
-    /// For a state that is larger than one binding may be.
-    fn page_accessors(&self) -> String {
-        if self.pages() == 1 {
-            return String::new();
-        }
-        let switch = |access: &dyn Fn(String) -> String| {
-            let mut text = format!("  switch at / {PAGE_WORDS}u {{\n");
-            for page in 1..self.pages() {
-                let word = format!("{}[at % {PAGE_WORDS}u]", page_name(page));
-                text += &format!("    case {page}u {{ {} }}\n", access(word));
-            }
-            text + &format!("    default {{ {} }}\n  }}\n", access("state[at]".into()))
-        };
-        let read = switch(&|word| format!("return {word};"));
-        let write = switch(&|word| format!("{word} = word;"));
-        format!(
-            "fn trait_read(at: u32) -> u32 {{\n{read}}}\nfn trait_write(at: u32, word: u32) {{\n{write}}}\n"
-        )
+        text + &self.medium.accessors() + "\n"
     }
 
     /// Writes the function that gives a column's value in any row, or the one that assigns it.
@@ -328,8 +300,7 @@ impl Kernel<'_> {
                     };
                     self.writer.line(match buffer {
                         Buffer::Record => format!("record[{}] = {bits};", address(word)),
-                        _ if self.pages() > 1 => format!("trait_write({}, {bits});", address(word)),
-                        _ => format!("state[{}] = {bits};", address(word)),
+                        _ => self.medium.write(&address(word), &bits),
                     });
                 }
             }
@@ -337,8 +308,7 @@ impl Kernel<'_> {
                 let read = |(word, scalar)| {
                     let bits = match buffer {
                         Buffer::Before => format!("before[{}]", address(word)),
-                        _ if self.pages() > 1 => format!("trait_read({})", address(word)),
-                        _ => format!("state[{}]", address(word)),
+                        _ => self.medium.read(&address(word)),
                     };
                     match scalar {
                         Scalar::Float => format!("bitcast<f32>({bits})"),

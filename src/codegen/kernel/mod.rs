@@ -5,11 +5,13 @@
 //! - any other is dispatched a phase at a time. No form needs a barrier.
 
 mod looped;
+mod medium;
 mod memory;
 mod phased;
 
 use std::collections::BTreeSet;
 
+use self::medium::Medium;
 use super::layout::Layout;
 use super::schedule::{self, Node};
 use super::wgsl::Writer;
@@ -49,8 +51,16 @@ pub struct Request<'a> {
     /// Whether `main` may be asked for more than one step.
     pub repeats: bool,
     pub effort: Effort,
-    /// For a driver that is slow to compile an array's run-time index.
+    pub tuning: Tuning,
+}
+
+/// Forms that suit one driver, and change no result. By default there are none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// It is slow to compile an array's run-time index.
     pub avoids_indexing: bool,
+    /// It reads a texture much faster than a buffer, though it writes one more slowly.
+    pub prefers_textures: bool,
 }
 
 pub struct Compiled {
@@ -100,6 +110,7 @@ struct Kernel<'a> {
     program: &'a Program,
     extents: &'a Extents,
     layout: &'a Layout,
+    medium: Medium,
     /// Each collection's field of the control buffer.
     collections: ByCollection<String>,
     /// Some code reads the singletons as they were when its dispatch began.
@@ -140,6 +151,11 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         program,
         extents,
         layout: &layout,
+        medium: Medium::choose(
+            request.tuning,
+            &procedures[Entry::Advance as usize],
+            layout.state.words,
+        ),
         collections: ByCollection::new(),
         reads_before: false,
         reports_faults: false,
@@ -149,7 +165,7 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
     } else {
         1
     };
-    kernel.writer.avoids_indexing = request.avoids_indexing;
+    kernel.writer.avoids_indexing = request.tuning.avoids_indexing;
     kernel.reach_collections(&procedures);
     let [start, step, show] = procedures.map(|procedure| kernel.routine(procedure));
     let bindings = kernel.bindings();
@@ -163,7 +179,8 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         control: layout.control(extents),
         state_words: layout.state.words,
         before_words: layout.state.region(None).stride,
-        status_words: status::LAYOUT.sites + kernel.writer.sites.len().max(1),
+        // The buffer's struct holds vectors, so its size is a whole number of them.
+        status_words: (status::LAYOUT.sites + kernel.writer.sites.len().max(1)).next_multiple_of(4),
         status: status::LAYOUT,
         frame_words: layout.frame.words,
         sites: kernel.writer.sites,

@@ -148,29 +148,56 @@ impl Kernel<'_> {
             Some(Exit::Loop { counter, end, .. }) => [counter, end].into(),
             _ => BTreeSet::new(),
         };
-        self.entry(name, if phase.collection.is_some() { WORKGROUP_SIZE } else { 1 }, |kernel| {
-            let past_end = phase.collection.map(|collection| format!("trait_row >= {}", kernel.rows(collection)));
-            let not_due = block.map(|block| format!("state[0] != {block}u || status.steps >= control.steps"));
-            for condition in past_end.into_iter().chain(not_due) {
-                kernel.writer.line(format!("if ({condition}) {{ return; }}"));
-            }
-if let Some(order) = kernel.tour_for(phase) {
-                let row_at = &kernel.writer.tables.loaders[&order];
-                kernel.writer.line(format!("trait_row = {row_at}(trait_row);"));
-            }
-            let records = !phase.recorded.is_empty();
-let can_fault = phase.access.facts.can_fault;
-            if records || can_fault {
+        let can_fault = phase.access.facts.can_fault;
+        let records = !phase.recorded.is_empty();
+        let workgroup_size = if phase.collection.is_some() {
+            WORKGROUP_SIZE
+        } else {
+            1
+        };
+        self.entry(name, workgroup_size, |kernel| {
+            // Before any lane has returned, lavapipe reads a word that all lanes share only once.
+            if records || can_fault || block.is_some() {
                 kernel.writer.line("let trait_step = status.steps;");
             }
-            if records {
-                kernel.writer.line("let trait_records = (control.since + trait_step + 1u) % control.every == 0u;");
+            if block.is_some() {
                 kernel
                     .writer
-                    .line("let trait_frame = (control.since + trait_step) / control.every * control.frame_words;");
+                    .line(format!("let trait_due = {};", kernel.medium.read("0")));
             }
             kernel.declare(kernel.among(phase.named().union(&decides), None));
-            kernel.fetch(&kernel.among(phase.needed().union(&decides), None), Buffer::State);
+            kernel.fetch(
+                &kernel.among(phase.needed().union(&decides), None),
+                Buffer::State,
+            );
+
+            let past_end = phase
+                .collection
+                .map(|collection| format!("trait_row >= {}", kernel.rows(collection)));
+            let not_due =
+                block.map(|block| format!("trait_due != {block}u || trait_step >= control.steps"));
+            for condition in past_end.into_iter().chain(not_due) {
+                kernel
+                    .writer
+                    .line(format!("if ({condition}) {{ return; }}"));
+            }
+            if let Some(order) = kernel.tour_for(phase) {
+                let row_at = &kernel.writer.tables.loaders[&order];
+                kernel
+                    .writer
+                    .line(format!("trait_row = {row_at}(trait_row);"));
+            }
+            if records {
+                kernel
+                    .writer
+                    .line("let trait_since = control.since + trait_step;");
+                kernel
+                    .writer
+                    .line("let trait_records = (trait_since + 1u) % control.every == 0u;");
+                kernel
+                    .writer
+                    .line("let trait_frame = trait_since / control.every * control.frame_words;");
+            }
             if phase.collection.is_some() {
                 kernel.row_work(phase);
             } else {
@@ -178,7 +205,11 @@ let can_fault = phase.access.facts.can_fault;
                 kernel.store(&kernel.among(&phase.access.writes, None), Buffer::State);
             }
             exit.into_iter().for_each(|exit| kernel.exit(exit));
-            Ending { step: "trait_step".into(), loops: phase.access.facts.loops || kernel.transfers_loop(), can_fault }
+            Ending {
+                step: "trait_step".into(),
+                loops: phase.access.facts.loops || kernel.transfers_loop(),
+                can_fault,
+            }
         });
     }
 
@@ -231,6 +262,6 @@ let can_fault = phase.access.facts.can_fault;
                 "0u".into()
             }
         };
-        self.writer.line(format!("state[0] = {next};"));
+        self.writer.line(self.medium.write("0", &next));
     }
 }

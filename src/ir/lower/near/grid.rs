@@ -14,8 +14,10 @@ const FEWEST_BUCKETS: usize = 256;
 /// The fractions of the golden ratio's inverse and of the plastic number's first two, in 32 bits. Their multiples
 /// spread most evenly over one coordinate and over two.
 const SPREADERS: [&[u32]; 2] = [&[0x9e37_79b9], &[0xc13f_a9a9, 0x91e1_0da5]];
-/// A sketch holds its line's mark above its coordinates.
-pub const MARK_SHIFT: i32 = 3 * SKETCH_BITS;
+/// A sketch holds its coordinates from the top down, and its line's mark in these bits.
+pub const MARK_BITS: i32 = MARKS * MARKS - 1;
+/// A search reads this many sketches at a time, so the last is repeated to let it.
+pub const SKETCHES_AT_ONCE: i32 = 4;
 
 #[derive(Clone)]
 pub struct Grid {
@@ -111,8 +113,8 @@ impl Grid {
         });
         let sorted = sort(procedure, keys, table.buckets());
 
-        let slots = procedure.collection("cells", rows);
-        let row = sorted.row_in(current_row(slots));
+        let slots = procedure.collection("cells", rows + SKETCHES_AT_ONCE as usize - 1);
+        let row = sorted.row_in(current_row(slots).min(Expr::integer(rows - 1)));
         let sketches = procedure.stored("sketch", integer_in(sketches, &row), slots);
         let places = procedure.stored("place", Expr::load(places, place.ty, row), slots);
         Self {
@@ -131,16 +133,16 @@ fn locate(code: &mut Code, cells: &Cells, table: Table, place: &Expr) -> [Expr; 
     let mut sketch = Vec::new();
     for (index, axis) in cells.axes.iter().enumerate() {
         let image = axis.image(code, place.clone().part(index));
-        sketch
-            .push((axis.quanta(&image) & ((1 << SKETCH_BITS) - 1)) << (index as i32 * SKETCH_BITS));
+        sketch.push(
+            (axis.quanta(&image) & ((1 << SKETCH_BITS) - 1))
+                << (32 - (index as i32 + 1) * SKETCH_BITS),
+        );
         let cell = axis.cell(code, image);
         numbers.push(axis.wrapped(code, cell));
     }
     let sketch = sketch
         .into_iter()
-        .fold(mark_of(&numbers[1..]) << MARK_SHIFT, |word, part| {
-            word | part
-        });
+        .fold(mark_of(&numbers[1..]), |word, part| word | part);
     let bucket = table.start_of(&numbers[1..]) + table.along(&numbers[0]);
     match &cells.limit {
         Some(limit) => [

@@ -4,7 +4,7 @@
 //! mask first, so that lanes which run together do the loop's real work side by side.
 
 use super::cells::{Axis, Cells, MARKS, SKETCH_BITS};
-use super::grid::{Grid, MARK_SHIFT, mark_of};
+use super::grid::{Grid, MARK_BITS, SKETCHES_AT_ONCE, mark_of};
 use crate::ir::lower::sort::integer_in;
 use crate::ir::{Code, Expr, Op, Stmt, Type, compound};
 
@@ -15,6 +15,10 @@ const BATCH: i32 = 1 << BATCH_BITS;
 const WIDEST_ALONG_X: i32 = 32;
 /// It finds what any longer one does, and sums of it stay finite.
 const LONGEST_REACH: f64 = 1e37;
+
+/// How many quanta a gap between two sketches may be out by: one for the place's, and half for the point's.
+const SKETCH_ERROR: f64 = 1.51;
+const UNITS_IN_A_QUANTUM: i32 = 1 << (32 - SKETCH_BITS);
 
 /// The cells that a search needs along one axis.
 struct Window {
@@ -31,17 +35,21 @@ struct Search<'g> {
     windows: Vec<Window>,
     /// It spans too many cells, and takes all the places as one run.
     is_wide: Expr,
-    /// For each axis, the point's own quanta in the top bits of a word, and one of that word's units in cells.
-    quanta: Vec<[Expr; 2]>,
-    /// The square of how far, in cells, the sketch of a place that is near can be.
+    /// The point's own coordinates, each in the top bits of a word as in a sketch.
+    own: Vec<Expr>,
+    /// In a box, one of such a word's units on each axis, in cells. Elsewhere the axes are alike.
+    units: Option<Vec<Expr>>,
+    /// The square of how far the sketch of a place that is near can be: in a box in cells, and elsewhere in units.
     radius_squared: Expr,
 }
 
 /// Some slots, and how to sift them.
 struct Run {
     slots: [Expr; 2],
+    /// A sketch's `mark_bits` must be `mark`.
     mark: Expr,
-    is_sifted: Expr,
+    mark_bits: Expr,
+    radius_squared: Expr,
 }
 
 /// Writes `visit` for each slot whose place may be within `reach` of `here`. A `break` in it ends the search.
@@ -137,7 +145,8 @@ impl<'g> Search<'g> {
     fn new(code: &mut Code, grid: &'g Grid, here: &Expr, reach: &Expr) -> Self {
         let cells = grid.layout.load(code);
         let mut windows = Vec::new();
-        let mut quanta = Vec::new();
+        let mut own = Vec::new();
+        let mut units = Vec::new();
         let mut errors = Vec::new();
         let mut is_wide = Vec::new();
         for (index, axis) in cells.axes.iter().enumerate() {
@@ -154,18 +163,20 @@ impl<'g> Search<'g> {
             windows.push(window);
 
             let quantum = code.bind("quantum", &cells.per_size / &axis.per_quantum);
-            let own = code.bind("own", axis.quanta(&image) << (32 - SKETCH_BITS));
-            quanta.push([
-                own,
-                code.bind("unit", &quantum / f64::from(1 << (32 - SKETCH_BITS))),
-            ]);
-            errors.push(slack * &cells.per_size + quantum * 1.01);
+            own.push(code.bind(
+                "own",
+                axis.quanta(&image) * UNITS_IN_A_QUANTUM + UNITS_IN_A_QUANTUM / 2,
+            ));
+            units.push(code.bind("unit", &quantum / f64::from(UNITS_IN_A_QUANTUM)));
+            errors.push(slack * &cells.per_size + quantum * SKETCH_ERROR);
         }
         let error = compound::length(Expr::compose(
             Type::vector(Type::plain(), errors.len()),
             errors,
         ));
-        let radius = code.bind("radius", reach * &cells.per_size + error);
+        let radius = reach * &cells.per_size + error;
+        let is_boxed = cells.limit.is_some();
+        let radius = code.bind("radius", if is_boxed { radius } else { radius / &units[0] });
         let is_wide = is_wide
             .into_iter()
             .reduce(Expr::or)
@@ -175,7 +186,8 @@ impl<'g> Search<'g> {
             cells,
             windows,
             is_wide: code.bind("is_wide", is_wide),
-            quanta,
+            own,
+            units: is_boxed.then_some(units),
             radius_squared: code.bind("radius_squared", &radius * &radius),
         }
     }
@@ -231,43 +243,61 @@ impl<'g> Search<'g> {
                 "end",
                 sorted.start_of(is_sifted.clone().choose(last, table.nowhere())),
             );
-            let mark = code.bind("mark", mark_of(&across));
-            visit(
-                code,
-                &Run {
-                    slots: [start, end],
-                    mark,
-                    is_sifted,
-                },
+            let mark_bits = code.bind(
+                "mark_bits",
+                is_sifted.clone().choose(MARK_BITS.into(), 0.into()),
             );
+            let radius_squared =
+                is_sifted.choose(self.radius_squared.clone(), LONGEST_REACH.into());
+            let run = Run {
+                slots: [start, end],
+                mark: code.bind("mark", mark_of(&across) & &mark_bits),
+                mark_bits,
+                radius_squared: code.bind("radius_squared", radius_squared),
+            };
+            visit(code, &run);
         });
     }
 
     /// A variable with a bit for each slot of the batch, from `first`, whose place may be near.
     fn sift(&self, code: &mut Code, run: &Run, first: &Expr) -> Expr {
         let mask = code.var("mask", 0.into());
-        code.repeat(
-            "bit",
-            [0.into(), (&run.slots[1] - first).min(BATCH)],
-            |code, bit| {
-                let sketch = code.bind("sketch", integer_in(self.grid.sketches, first + &bit));
-                let squares = self.quanta.iter().zip(1..).map(|([own, unit], fields)| {
-                    // In the top bits, the difference wraps as the sketch does.
-                    let theirs =
-                        (&sketch << (32 - fields * SKETCH_BITS)) & (-1 << (32 - SKETCH_BITS));
-                    let gap = code.bind("gap", (theirs - own).into_floats() * unit);
-                    &gap * &gap
-                });
-                let distance_squared = squares
-                    .reduce(|sum, square| sum + square)
-                    .expect("a place has coordinates");
-                let is_close = code.bind("is_close", distance_squared.below(&self.radius_squared));
-                let may_be_near = (sketch >> MARK_SHIFT).equals(&run.mark).and(is_close);
-                let is_taken = run.is_sifted.clone().unary(Op::Not).or(may_be_near);
-                code.assign(&mask, &mask | (is_taken.choose(1.into(), 0.into()) << bit));
-            },
-        );
+        let count = code.bind("count", (&run.slots[1] - first).min(BATCH));
+        let groups = (&count + (SKETCHES_AT_ONCE - 1)) >> SKETCHES_AT_ONCE.ilog2() as i32;
+        code.repeat("group", [0.into(), groups], |code, group| {
+            let lowest = code.bind("lowest", group * SKETCHES_AT_ONCE);
+            let bits = (0..SKETCHES_AT_ONCE)
+                .map(|bit| self.if_close(code, run, first + &lowest + bit, 1 << bit));
+            let bits = bits
+                .reduce(|bits, bit| bits | bit)
+                .expect("a group has sketches");
+            code.assign(&mask, &mask | (bits << lowest));
+        });
+        let past_the_end = Expr::from(-2) << (count - 1);
+        code.assign(&mask, &mask & past_the_end.unary(Op::Complement));
         mask
+    }
+
+    /// `bit` if the slot's place may be near, and otherwise zero.
+    fn if_close(&self, code: &mut Code, run: &Run, slot: Expr, bit: i32) -> Expr {
+        let sketch = code.bind("sketch", integer_in(self.grid.sketches, slot));
+        let squares = self.own.iter().enumerate().map(|(axis, own)| {
+            // In the top bits, the difference wraps as the sketch does.
+            let gap = ((&sketch << (axis as i32 * SKETCH_BITS)) - own).into_floats();
+            let gap = code.bind(
+                "gap",
+                self.units.iter().fold(gap, |gap, units| gap * &units[axis]),
+            );
+            &gap * &gap
+        });
+        let distance_squared = squares
+            .reduce(|sum, square| sum + square)
+            .expect("a place has coordinates");
+        let is_close = code.bind("is_close", distance_squared.below(&run.radius_squared));
+        let in_line = (sketch & &run.mark_bits)
+            .equals(&run.mark)
+            .choose(bit.into(), 0.into());
+        is_close.choose(in_line, 0.into())
     }
 }
 
