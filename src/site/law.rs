@@ -10,6 +10,7 @@ use super::highlight::{self, Dialect};
 use super::library::Library;
 use super::navigation::Link;
 use super::{Files, results, url};
+use crate::html::Text;
 use crate::project::{LawId, PageId};
 use crate::proof::{Outcome, PageResults};
 
@@ -32,6 +33,8 @@ pub struct Law<'a> {
     source_url: Option<String>,
     /// The file as HTML.
     kernel: String,
+    #[serde(skip)]
+    text: &'a str,
     mounted: bool,
     /// A mounted module's opening comment, as HTML.
     comment: String,
@@ -107,6 +110,7 @@ impl<'a> Law<'a> {
             source_html: source.map(|source| source.html.as_str()),
             source_url: url::of_source(project, file),
             kernel,
+            text: &file.text,
             mounted: law.mount.is_some(),
             comment: reference.opening(index),
             unproved: law.page.is_none_or(|page| {
@@ -133,6 +137,36 @@ impl<'a> Law<'a> {
         }
     }
 
+    /// Puts a link in place of as much code as `room` cannot hold, and gives the name and text of the file that it leads to.
+    ///
+    /// The code stands twice, whole and by definition. A module's page is its reference, and any other law's is its kernel,
+    /// so those go last.
+    pub fn shorten(&mut self, room: usize) -> Option<(String, &'a str)> {
+        let mut excess = self.size().checked_sub(room)?;
+        let name = file_name(self.text, self.language);
+        let link = format!(
+            "<a href=\"{name}\">Read it in {}</a>, which is too long for this page.",
+            Text(self.name)
+        );
+        let mut listings: Vec<&mut String> = self
+            .definitions
+            .iter_mut()
+            .map(|entry| &mut entry.source)
+            .collect();
+        listings.sort_by_key(|html| std::cmp::Reverse(html.len()));
+        listings.insert(
+            if self.mounted { 0 } else { listings.len() },
+            &mut self.kernel,
+        );
+        for html in listings.into_iter().filter(|html| html.len() > link.len()) {
+            if excess > 0 {
+                excess = excess.saturating_sub(html.len() - link.len());
+                html.clone_from(&link);
+            }
+        }
+        Some((name, self.text))
+    }
+
     /// About how many bytes of its page it takes.
     pub fn size(&self) -> usize {
         self.kernel.len() + self.definitions.iter().map(Entry::size).sum::<usize>()
@@ -154,6 +188,14 @@ pub struct Listing<'a> {
     file: Option<String>,
 }
 
+/// Browsers show a text file, where they would download a `.wgsl` one.
+fn file_name(code: &str, language: &str) -> String {
+    format!(
+        "{:016x}.{language}.txt",
+        xxhash_rust::xxh3::xxh3_64(code.as_bytes())
+    )
+}
+
 /// Each distinct listing of a page once, programs first. Those past the `room` go among `files`, under `folder`.
 pub fn listings<'a>(
     results: &'a PageResults,
@@ -168,8 +210,7 @@ pub fn listings<'a>(
     let mut seen = HashSet::new();
     let mut listings: Vec<Listing> = Vec::new();
     for (name, language, code) in programs.chain(shaders) {
-        let hash = xxhash_rust::xxh3::xxh3_64(code.as_bytes());
-        if code.is_empty() || !seen.insert(hash) {
+        if code.is_empty() || !seen.insert(code) {
             continue;
         }
         let mut html = String::new();
@@ -179,8 +220,7 @@ pub fn listings<'a>(
         }
         if html.is_empty() || html.len() > room {
             html.clear();
-            // Browsers show a text file, where they would download a `.wgsl` one.
-            let name = file.insert(format!("{hash:016x}.{language}.txt"));
+            let name = file.insert(file_name(code, language));
             files.push((format!("{folder}{name}"), code.to_owned().into()));
         }
         room -= html.len();

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tera::Context;
 
 use super::catalogue::{self, Catalogue};
-use super::definitions::{Index, Reference};
+use super::definitions::{Entry, Index, Reference};
 use super::errors::Errors;
 use super::law::{self, LISTING_BYTES, Law};
 use super::library::Library;
@@ -124,7 +124,15 @@ impl<'a> Renderer<'a> {
             );
             helpers = reference.helpers();
             if let Some(law) = project.pages[id].own_law() {
-                files = self.add_law(&mut context, id, law, &reference, &page.prose);
+                let prose = page.prose.intro.len() + page.prose.body.len();
+                let taken = prose + helpers.iter().map(Entry::size).sum::<usize>();
+                files = self.add_law(
+                    &mut context,
+                    id,
+                    law,
+                    &reference,
+                    CONTENT_BYTES.saturating_sub(taken),
+                );
             } else if project.pages[id].kind == PageKind::Live {
                 self.add_live(&mut context, id);
             }
@@ -189,18 +197,18 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Gives the listings that the page has no room for.
+    /// Gives the listings that do not fit in `room` bytes.
     fn add_law(
         &self,
         context: &mut Context,
         page: PageId,
         law: LawId,
         reference: &Reference<'_>,
-        prose: &Prose,
+        room: usize,
     ) -> Files {
         let tree = &self.library.tree;
         let node = tree.of_page(page);
-        let law = Law::new(
+        let mut law = Law::new(
             self.library,
             self.outcome,
             law,
@@ -208,15 +216,13 @@ impl<'a> Renderer<'a> {
             reference,
             &url::root(&node.route),
         );
-        let taken = prose.intro.len() + prose.body.len() + law.size();
-        let room = CONTENT_BYTES.saturating_sub(taken).min(LISTING_BYTES);
+        let folder = url::folder(&node.route);
         let mut files = Vec::new();
-        let listings = law::listings(
-            &self.outcome.pages[page],
-            room,
-            &url::folder(&node.route),
-            &mut files,
-        );
+        if let Some((name, text)) = law.shorten(room) {
+            files.push((format!("{folder}{name}"), text.to_owned().into()));
+        }
+        let room = room.saturating_sub(law.size()).min(LISTING_BYTES);
+        let listings = law::listings(&self.outcome.pages[page], room, &folder, &mut files);
         context.insert("law", &law);
         context.insert("listings", &listings);
         context.insert(

@@ -23,6 +23,8 @@ before(async () => {
     "laws/_shared.trait": "namespace demo;\nfloat shared_helper(float x) { return 2 * x + 1234; }\n",
     "laws/outer.trait": "namespace demo;\nfloat outer(float x) { return shared_helper(x); }\n",
   };
+  const cases = Array.from({ length: 4000 }, (_, n) => `  if (i == ${n}) { return vec3f(0.25, 0.5, ${n}.0); }\n`);
+  files["engine/palette.wgsl"] = `fn palette(i: i32) -> vec3f {\n${cases.join("")}  return vec3f();\n}\nfn short() -> f32 { return 4321.0; }\n`;
   for (const { module, name } of FUNCTIONS) {
     files[`engine/${module}.wgsl`] ??= "";
     files[`engine/${module}.wgsl`] += `/// Scales by two.\nfn ${name}(x: f32) -> f32 {\n  return 2.0 * x;\n}\n\n`;
@@ -70,7 +72,7 @@ test("part of its name finds any function first, and the result names it", async
     return missed;
   }, queries);
   assert.deepEqual(missed, []);
-  assert.equal(await page.evaluate(() => window.docsiteSearchIndex.flatMap((page) => page[4]).length), FUNCTIONS.length + 1);
+  assert.equal(await page.evaluate(() => window.docsiteSearchIndex.flatMap((page) => page[4]).length), FUNCTIONS.length + 3);
 });
 
 for (const query of ["part4.warp_sky_tiled", "fx::sky::part4::warp_sky_tiled", "warp_sky_tiled(", "Warp sky til"]) {
@@ -92,6 +94,14 @@ test("a call of a function in a `_` file leads to its source", async (context) =
   await page.locator(".kernel").getByRole("link", { name: "shared_helper" }).click();
   assert.ok(await page.locator(":target").evaluate(isInView));
   assert.ok(await page.getByText("1234").first().isVisible());
+});
+
+test("a module of 200 KB has a page under 150 KB, which leads to the rest", async (context) => {
+  const page = await visit(context, "fx/palette/#fn.palette");
+  assert.ok((await (await fetch(page.url())).text()).length < 150_000);
+  assert.ok(await page.getByText("4321.0").first().isVisible());
+  const address = await page.locator(":target .listing").getByRole("link").evaluate((link) => link.href);
+  assert.match(await (await fetch(address)).text(), /i == 3999/);
 });
 
 for (const options of [{ colorScheme: "light" }, { colorScheme: "dark", viewport: { width: 360, height: 740 } }]) {

@@ -33,7 +33,7 @@ pub struct Entry<'a> {
     /// These three are HTML.
     signature: String,
     comment: String,
-    source: String,
+    pub source: String,
     lines: usize,
     calls: Vec<Link>,
     called_by: Vec<Link>,
@@ -63,7 +63,8 @@ impl Entry<'_> {
     /// About how many bytes of its page it takes.
     pub fn size(&self) -> usize {
         let links = self.calls.len() + self.called_by.len() + self.proofs.len();
-        self.signature.len() + self.comment.len() + self.source.len() + 100 * (links + 4)
+        let example = self.example.as_ref().map_or(0, String::len);
+        self.signature.len() + self.comment.len() + self.source.len() + example + 100 * (links + 7)
     }
 }
 
