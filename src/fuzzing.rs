@@ -128,6 +128,7 @@ pub fn page(bytes: &[u8]) {
             filters: Vec::new(),
             shard: None,
             mutate: false,
+            search: false,
         };
         let outcome = proof::prove(
             &loaded.project,

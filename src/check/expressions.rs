@@ -72,11 +72,14 @@ impl Checker<'_> {
             ExprKind::Over(value, axis) => self.reduction_over(value, axis),
             ExprKind::By(reduction, target) => self.scatter(reduction, target, span),
             ExprKind::Where(value, condition) => self.filtered(value, condition),
-            ExprKind::List(_) | ExprKind::Sweep { .. } if self.frame.context != Context::Proof => {
+            ExprKind::List(_) | ExprKind::Range(_) | ExprKind::Sweep { .. }
+                if self.frame.context != Context::Proof =>
+            {
                 let error = Diagnostic::error(span, "`[…]` makes cases, which only a proof has");
                 self.fail(error.hint("write `vector(…)` or `array(…)`"))
             }
             ExprKind::List(items) => self.list(items, span),
+            ExprKind::Range(ends) => self.range(ends, span),
             ExprKind::Sweep {
                 pattern,
                 list,

@@ -39,7 +39,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub use library::Library;
-pub use script::{CheckedPage, DataFiles, ProofCell, ProofCode, Root, Script};
+pub use script::{CheckedPage, DataFiles, Named, ProofCell, ProofCode, Root, Script};
 pub use shaders::ShaderNames;
 
 use crate::deadline::Deadline;

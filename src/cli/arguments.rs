@@ -39,6 +39,9 @@ pub struct Common {
     /// Neither read nor write the cache
     #[arg(long, global = true)]
     pub no_cache: bool,
+    /// Look inside each claim's ranges for the input that comes nearest to failing
+    #[arg(long, global = true)]
+    pub search: bool,
     /// The seed of the random cases
     #[arg(long, global = true, default_value_t = 0, value_name = "N")]
     pub seed: u64,
@@ -138,6 +141,7 @@ impl Common {
             filters: Vec::new(),
             shard: None,
             mutate: false,
+            search: self.search,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Progress on standard error: a bar on a terminal, plain lines elsewhere.
 
 use std::io::IsTerminal;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
@@ -9,10 +10,14 @@ use super::terminal;
 use crate::deadline;
 use crate::proof::{self, ProofResult, Status};
 
+/// Between two lines about a long sweep, where there is no terminal.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
+
 pub struct Progress {
     /// Hidden where there is no terminal, but it still counts.
     bar: ProgressBar,
     on_terminal: bool,
+    last_sweep_line: Mutex<Instant>,
 }
 
 impl Progress {
@@ -26,6 +31,7 @@ impl Progress {
         }
         Self {
             bar,
+            last_sweep_line: Mutex::new(Instant::now()),
             on_terminal: std::io::stderr().is_terminal() && !dumb,
         }
     }
@@ -45,6 +51,26 @@ impl proof::Progress for Progress {
         if self.on_terminal {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
             self.bar.enable_steady_tick(Duration::from_millis(250));
+        }
+    }
+
+    fn sweep(&self, page: &str, done: usize, cases: usize) {
+        let share = done as f64 / cases as f64;
+        let message = format!(
+            "{}  {:.0}% of {cases} cases",
+            terminal::one_line(page),
+            (100.0 * share).floor()
+        );
+        if self.on_terminal {
+            return self.bar.set_message(message);
+        }
+        let mut last_line = self
+            .last_sweep_line
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if last_line.elapsed() >= SWEEP_INTERVAL {
+            *last_line = Instant::now();
+            terminal::note(&format!("sweeping  {message}"));
         }
     }
 

@@ -173,7 +173,8 @@ pub fn to_word(value: f64, scalar: Scalar) -> u32 {
     }
 }
 
-fn from_word(word: u32, scalar: Scalar) -> f64 {
+#[inline]
+pub fn from_word(word: u32, scalar: Scalar) -> f64 {
     match scalar {
         Scalar::Float => f64::from(f32::from_bits(word)),
         Scalar::Integer | Scalar::Bool => f64::from(word.cast_signed()),

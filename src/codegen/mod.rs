@@ -12,6 +12,7 @@ mod wgsl;
 
 pub use export::export;
 pub use kernel::{Compiled, Effort, Request, Tuning, compile, require_room};
+pub use layout::{from_word, to_word};
 pub use live::live;
 
 /// Checks generated WGSL as wgpu will. An error is a fault of docsite's.

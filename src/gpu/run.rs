@@ -21,6 +21,7 @@ pub enum Received<'a> {
 
 pub struct Work<'a> {
     pub plan: &'a Plan,
+    /// The start of the state. The rest is zeros.
     pub initial: &'a [u32],
     pub steps: usize,
     pub every: usize,

@@ -84,11 +84,12 @@ impl<'a> Session<'a> {
             .bindings
             .iter()
             .any(|binding| binding.role == Role::Texture);
-        let texture = binds_texture.then(|| StateTexture::new(device, initial.len()));
+        let texture = binds_texture.then(|| StateTexture::new(device, plan.state_words));
         let whole = if binds_texture { TEXTURE_WIDTH } else { 1 };
-        let state: Vec<Buffer> = initial
-            .chunks(PAGE_WORDS)
-            .map(|page| storage(device, page.len().next_multiple_of(whole)))
+        let state: Vec<Buffer> = (0..plan.state_words)
+            .step_by(PAGE_WORDS)
+            .map(|start| PAGE_WORDS.min(plan.state_words - start))
+            .map(|words| storage(device, words.next_multiple_of(whole)))
             .collect();
         device.check()?;
         for (buffer, page) in state.iter().zip(initial.chunks(PAGE_WORDS)) {

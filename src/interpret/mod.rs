@@ -1,6 +1,7 @@
 //! Evaluates the IR on the host: in binary64 for proof cells and references, and in binary32 where there is no GPU.
 
 mod compile;
+mod lanes;
 mod machine;
 mod operations;
 mod program;
@@ -8,11 +9,14 @@ mod scalar;
 mod shader;
 pub mod whole;
 
+pub use lanes::LANES;
 pub use machine::{Budget, POISON, is_poison};
 pub use program::{round_state, run};
 pub use scalar::round_to_binary32;
 
-use crate::ir::{Expr, Slot, Stop, lower};
+use std::collections::HashMap;
+
+use crate::ir::{Expr, ExprKind, Node, Slot, Stop, lower};
 use compile::{Compiler, Register};
 use machine::{Machine, Memory};
 
@@ -32,7 +36,8 @@ pub struct Evaluator {
     machine: Machine,
     entry: usize,
     result: std::ops::Range<usize>,
-    inputs: Vec<(Slot, Register)>,
+    /// Each with its first register and its width.
+    inputs: Vec<(Slot, Register, usize)>,
 }
 
 impl Evaluator {
@@ -40,7 +45,19 @@ impl Evaluator {
         let expr = &*lower::expression(expr);
         let mut compiler = Compiler::new(mode);
         let (entry, result) = compiler.entry(|compiler| compiler.value(expr));
-        let inputs = compiler.inputs();
+        let mut widths = HashMap::new();
+        expr.walk(&mut |node| {
+            if let Node::Expr(Expr {
+                kind: ExprKind::Input(slot),
+                ty,
+                ..
+            }) = node
+            {
+                widths.insert(*slot, ty.width());
+            }
+        });
+        let with_width = |(slot, register)| (slot, register, widths[&slot]);
+        let inputs = compiler.inputs().into_iter().map(with_width).collect();
         let result = result as usize..result as usize + expr.ty.width();
         Self {
             machine: compiler.finish(budget),
@@ -52,7 +69,7 @@ impl Evaluator {
 
     /// The slots that it reads, in the order in which [`Self::set`] numbers them.
     pub fn inputs(&self) -> impl Iterator<Item = Slot> {
-        self.inputs.iter().map(|(slot, _)| *slot)
+        self.inputs.iter().map(|(slot, ..)| *slot)
     }
 
     pub fn set(&mut self, input: usize, element: &[f64]) {

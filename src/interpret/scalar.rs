@@ -7,6 +7,7 @@ pub fn round_to_binary32(value: f64) -> f64 {
 }
 
 /// An operation of one operand ignores `b`.
+#[inline(always)]
 pub fn on_floats(op: Op, a: f64, b: f64) -> f64 {
     match op {
         Op::Negate => -a,

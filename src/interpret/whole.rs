@@ -46,6 +46,7 @@ pub fn exactly(op: Op, a: f64, b: f64) -> f64 {
 }
 
 /// Gives a number of the given `kind`, unless `op` compares or hashes. `None` is a fault.
+#[inline(always)]
 pub fn on_wholes(op: Op, kind: Scalar, a: f64, b: f64) -> Option<f64> {
     let [x, y] = [a, b].map(low_bits);
     let bits = match op {

@@ -76,6 +76,18 @@ pub enum Source {
     },
     /// A tuple for each combination of cases, the first varying fastest.
     Grid(Vec<Expr>),
+    /// `[a..b]` or `every_float(a, b)`.
+    Every {
+        domain: Domain,
+        ends: Box<[Expr; 2]>,
+    },
+    /// `value` at the first element where `key`, which varies `over` these axes, is least or greatest.
+    Extreme {
+        value: Expr,
+        reduction: Reduction,
+        key: Expr,
+        over: Axes,
+    },
     Call(Box<Call>),
     Reduce {
         reduction: Reduction,
@@ -117,6 +129,14 @@ pub enum Source {
 pub enum Summary {
     Deviation,
     Quantile(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    /// Without the second end.
+    Wholes,
+    /// Zero and the normal binary32 numbers, with both ends.
+    Floats,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -289,6 +309,24 @@ pub enum MarkKind {
     Image,
 }
 
+impl Claim {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let optional = [&self.tolerance, &self.scale, &self.filter]
+            .into_iter()
+            .flatten();
+        [&self.left, &self.right]
+            .into_iter()
+            .chain(optional)
+            .collect()
+    }
+}
+
+impl PlotMark {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        self.operands.iter().chain(&self.case_label).collect()
+    }
+}
+
 impl Expr {
     pub fn inputs(&self) -> BTreeSet<Slot> {
         let mut slots = BTreeSet::new();
@@ -320,6 +358,8 @@ impl Instruction {
                     operands.iter().collect()
                 }
                 Source::Data(_) => Vec::new(),
+                Source::Every { ends, .. } => ends.iter().collect(),
+                Source::Extreme { value, key, .. } => vec![value, key],
                 Source::Cumulative { value, .. } => vec![value],
                 Source::Summarise {
                     summary: Summary::Deviation,
@@ -352,21 +392,9 @@ impl Instruction {
             }
             Self::Sweep(sweep) => vec![&sweep.list, &sweep.value],
             Self::Output(statement) => match &statement.shows {
-                Shows::Expectation(claim) => {
-                    let optional = [&claim.tolerance, &claim.scale, &claim.filter]
-                        .into_iter()
-                        .flatten();
-                    [&claim.left, &claim.right]
-                        .into_iter()
-                        .chain(optional)
-                        .collect()
-                }
+                Shows::Expectation(claim) => claim.expressions(),
                 Shows::Print { values, .. } => values.iter().map(|(_, value)| value).collect(),
-                Shows::Plot(plot) => plot
-                    .marks
-                    .iter()
-                    .flat_map(|mark| mark.operands.iter().chain(&mark.case_label))
-                    .collect(),
+                Shows::Plot(plot) => plot.marks.iter().flat_map(PlotMark::expressions).collect(),
                 Shows::Quote(value) => vec![value],
             },
         }

@@ -72,6 +72,8 @@ pub struct Config {
     pub bibliography: Option<String>,
     /// The name of a style, or a `.csl` file.
     pub citation_style: String,
+    /// Whether every run looks for the worst inputs.
+    pub search: bool,
     pub mounts: Vec<Mount>,
     pub exclude: Exclusions,
     pub defines: Defines,

@@ -3,12 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::codegen::{self, Compiled, Effort, Request, Tuning};
+use crate::deadline::Deadline;
 use crate::diagnostic::Diagnostic;
 use crate::emulate::{self, Binary32};
 use crate::gpu::{self, Failure, Gpu, INSTALL_ADVICE, Received, Work};
 use crate::interpret::{self, Mode};
-use crate::ir::{ColumnId, Job, Recording, Stop};
-use crate::plan::{AdapterInfo, AdapterKind};
+use crate::ir::{ColumnId, Job, Lowered, Recording, Stop};
+use crate::plan::{AdapterInfo, AdapterKind, Plan};
 use crate::resource::Resource;
 use crate::shader::Launch;
 
@@ -138,14 +139,42 @@ impl Engine {
             })
     }
 
+    /// A program that takes one step, for [`Self::run_once`]. `None` if there is no GPU, or the program is too large.
+    pub(super) fn compile_once(&self, program: &Lowered) -> Option<Compiled> {
+        let request = Request {
+            program,
+            extents: &program.sized(),
+            recorded: &[],
+            repeats: false,
+            effort: Effort::Usual,
+            tuning: tuning_for(self.gpu().ok()??),
+        };
+        codegen::compile(&request).ok()
+    }
+
+    /// The state's words at the end, if all goes well. At the start they are `initial`, and zeros after that.
+    pub(super) fn run_once(
+        &self,
+        plan: &Plan,
+        initial: &[u32],
+        deadline: Deadline,
+    ) -> Option<Vec<u32>> {
+        let work = Work {
+            plan,
+            initial,
+            steps: 1,
+            every: 1,
+            receive: None,
+            deadline,
+        };
+        self.gpu().ok()??.run(work).ok()
+    }
+
     /// Gives the shader too.
     pub(super) fn run(&self, job: Job, shader: Shader) -> Result<(Recording, Arc<str>), Stop> {
         let gpu = self.gpu()?;
         let tuning = match (shader, gpu) {
-            (Shader::Tuned, Some(gpu)) => Tuning {
-                avoids_indexing: gpu.is_lavapipe(),
-                prefers_textures: gpu.prefers_textures(),
-            },
+            (Shader::Tuned, Some(gpu)) => tuning_for(gpu),
             _ => Tuning::default(),
         };
         let size = |column: &ColumnId| {
@@ -202,6 +231,13 @@ impl Engine {
             };
         }
         Err(Stop::Cut)
+    }
+}
+
+fn tuning_for(gpu: &Gpu) -> Tuning {
+    Tuning {
+        avoids_indexing: gpu.is_lavapipe(),
+        prefers_textures: gpu.prefers_textures(),
     }
 }
 

@@ -132,6 +132,7 @@ impl Prover<'_> {
                 checked: steps as u64,
                 failed,
                 used: None,
+                search: None,
             };
             result.outputs.push(Output {
                 cell,

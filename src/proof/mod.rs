@@ -33,6 +33,8 @@ pub struct Options {
     /// This shard's number, from 1, and how many there are.
     pub shard: Option<(usize, usize)>,
     pub mutate: bool,
+    /// Search, even if the project's configuration does not ask for it.
+    pub search: bool,
 }
 
 /// Told of the work as it goes, from any thread.
@@ -41,6 +43,8 @@ pub trait Progress: Sync {
     fn begin(&self, stage: &str, total: usize);
     /// One piece is done. `result` is `None` for a mutant.
     fn advance(&self, page: &str, result: Option<&ProofResult>);
+    /// So many of a long sweep's cases are done.
+    fn sweep(&self, page: &str, done: usize, cases: usize);
 }
 
 /// Tells nobody.
@@ -49,6 +53,7 @@ pub struct Silent;
 impl Progress for Silent {
     fn begin(&self, _: &str, _: usize) {}
     fn advance(&self, _: &str, _: Option<&ProofResult>) {}
+    fn sweep(&self, _: &str, _: usize, _: usize) {}
 }
 
 pub fn prove(
@@ -87,6 +92,7 @@ pub fn prove(
             outlines: &outlines,
             progress,
         };
+        outcome.has_searched = prover.searches();
         prove_pages(&prover, &mut outcome);
         if options.mutate {
             mutate::run(&prover, &mut outcome);

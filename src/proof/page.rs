@@ -170,7 +170,13 @@ impl Prover<'_> {
             timeout,
             deadline,
             only_judges: false,
+            searches: self.searches(),
+            on_sweep: &|_, _| {},
         }
+    }
+
+    pub fn searches(&self) -> bool {
+        self.options.search || self.compilation.project.config.search
     }
 
     fn script<'s>(
@@ -188,12 +194,24 @@ impl Prover<'_> {
             Ok(adapter) => adapter,
             Err(missing) => return Some(Abort::Machine(missing)),
         };
-        let key = Key::of(&(outline.fingerprint, self.options.seed, adapter));
+        let key = Key::of(&(
+            outline.fingerprint,
+            self.options.seed,
+            self.searches(),
+            adapter,
+        ));
         let known = self.cache.get::<Verdict>(key);
         result.cached = known.is_some();
         let (verdict, abort) = match known {
             Some(verdict) => (verdict, None),
-            None => evaluate::run(script().as_ref().ok()?, &self.setting()),
+            None => {
+                let script = script().as_ref().ok()?;
+                let setting = Setting {
+                    on_sweep: &|done, cases| self.progress.sweep(&page.path, done, cases),
+                    ..self.setting()
+                };
+                evaluate::run(script, &setting)
+            }
         };
         if !result.cached && abort.is_none() {
             self.cache.put(key, &verdict);

@@ -22,6 +22,8 @@ pub struct Outcome {
     /// A page that a filter left out has no results.
     pub pages: IndexVec<PageId, PageResults>,
     pub laws: IndexVec<LawId, LawFacts>,
+    /// Whether each expectation was searched, where that applies.
+    pub has_searched: bool,
     /// `Some` under `--mutate`.
     pub mutation: Option<MutationReport>,
 }
@@ -99,6 +101,27 @@ pub struct Expectation {
     pub failed: u64,
     /// The share of the tolerance that the worst element used. `None` if there is no tolerance.
     pub used: Option<f64>,
+    /// `None` unless a search was asked for, and applies.
+    pub search: Option<Search>,
+}
+
+/// The worst input that a search found for an expectation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Search {
+    pub tried: u64,
+    /// The share of the tolerance that it uses, if there is one.
+    pub used: Option<f64>,
+    pub fails: bool,
+    pub inputs: Vec<SearchedInput>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SearchedInput {
+    pub name: String,
+    /// In coherent SI.
+    pub values: Vec<f64>,
+    /// As a page shows it, with its unit.
+    pub shown: String,
 }
 
 /// A printed value whole, as the JSON report gives it: coherent SI, by step, then case, then component.

@@ -6,7 +6,7 @@ use super::verdict::Verdict;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::html::{Text, put};
 use crate::project::{Cell, CellKind, Page};
-use crate::proof::{Content, Expectation, Output, PageResults, Table};
+use crate::proof::{Content, Expectation, Output, PageResults, Search, Table};
 
 /// In one place. The report has them all.
 const MOST_PROBLEMS: usize = 20;
@@ -171,6 +171,7 @@ impl<'a> Results<'a> {
             checked,
             failed,
             used,
+            search,
         } = expectation;
         let verdict = if *passed {
             Verdict::Passed
@@ -212,7 +213,11 @@ impl<'a> Results<'a> {
                 share(used)
             );
         }
-        html.push_str("</span></div>");
+        html.push_str("</span>");
+        if let Some(search) = search {
+            write_search(html, search);
+        }
+        html.push_str("</div>");
     }
 }
 
@@ -242,6 +247,29 @@ fn write_problem(html: &mut String, sources: &Sources, problem: &Diagnostic) {
         put!(html, "<pre>{}</pre>", Text(&problem.hints.join("\n")));
     }
     html.push_str("</div>");
+}
+
+fn write_search(html: &mut String, search: &Search) {
+    let tried = grouped(search.tried);
+    match search.fails {
+        true => put!(
+            html,
+            "<span class=\"searched\">A search of {tried} inputs found that it fails at "
+        ),
+        false => put!(
+            html,
+            "<span class=\"searched\">The worst of {tried} searched inputs is "
+        ),
+    }
+    let inputs = search.inputs.iter();
+    let inputs: Vec<String> = inputs
+        .map(|input| format!("{} = {}", input.name, input.shown))
+        .collect();
+    put!(html, "<code>{}</code>", Text(&inputs.join(", ")));
+    if let Some(used) = search.used.filter(|used| used.is_finite()) {
+        put!(html, ", which uses {} tolerance", share(used));
+    }
+    html.push_str(".</span>");
 }
 
 /// What an `expect` statement claims, on one line and without its comments.

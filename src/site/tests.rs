@@ -51,6 +51,7 @@ fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f
     let expectation = Expectation {
         passed: failed == 0,
         check: None,
+        search: None,
         checked: 12_000,
         failed,
         used: Some(used),

@@ -270,6 +270,8 @@ pub enum ExprKind {
     By(Box<Expr>, Box<Expr>),
     Where(Box<Expr>, Box<Expr>),
     List(Vec<Expr>),
+    /// `[a..b]`.
+    Range(Box<[Expr; 2]>),
     Sweep {
         pattern: Pattern,
         list: Box<Expr>,

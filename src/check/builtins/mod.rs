@@ -47,6 +47,7 @@ pub enum AboutRows {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Generate(Generator),
+    EveryFloat,
     Grid,
     Run,
     Dispatch,
@@ -166,6 +167,7 @@ const ORIGINAL: &[Row] = &[
 
 /// Every name since. Each yields to any name of the user's, so that no page changes its meaning.
 const ADDED: &[Row] = &[
+    form("every_float", Form::EveryFloat),
     form("csv", Form::Csv),
     form("deviation", Form::Statistic(Statistic::Deviation)),
     form("quantile", Form::Statistic(Statistic::Quantile)),

@@ -29,6 +29,7 @@ impl Checker<'_> {
         }
         self.unguarded(|checker| match form {
             Form::Generate(generator) => checker.generate(name, generator, arguments, span),
+            Form::EveryFloat => checker.every_float(arguments, span),
             Form::Grid => checker.grid(arguments, span),
             Form::Csv => checker.csv(arguments, span),
             Form::Statistic(statistic) => checker.statistic(name, statistic, arguments, None, span),
@@ -97,7 +98,7 @@ impl Checker<'_> {
         self.require_axes(&value, Axes::NONE, what).map(|()| value)
     }
 
-    fn with_cases(&self, values: &[&Expr]) -> SlotInfo {
+    pub(super) fn with_cases(&self, values: &[&Expr]) -> SlotInfo {
         let info = self.info(values);
         SlotInfo {
             axes: info.axes.union(Axes::CASES),
@@ -203,16 +204,14 @@ impl Checker<'_> {
             };
         self.script.draws += u64::from(matches!(generator, Generator::Uniform | Generator::Normal));
         let info = self.with_cases(&[&first, &second]);
-        Ok(self.bind(
-            Source::Generate {
-                generator,
-                operands: Box::new([first, second, count?]),
-                stream,
-            },
-            ty,
-            info,
-            span,
-        ))
+        let source = Source::Generate {
+            generator,
+            operands: Box::new([first, second, count?]),
+            stream,
+        };
+        let cases = self.bind(source, ty, info, span);
+        self.name_by_text(&cases);
+        Ok(cases)
     }
 
     fn grid(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
@@ -229,7 +228,9 @@ impl Checker<'_> {
         })?;
         let ty = Type::tuple(values.iter().map(|value| value.ty.clone()));
         let info = self.info(&values.iter().collect::<Vec<_>>());
-        Ok(self.bind(Source::Grid(values), ty, info, span))
+        let cases = self.bind(Source::Grid(values), ty, info, span);
+        self.name_by_text(&cases);
+        Ok(cases)
     }
 
     fn rounded(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
@@ -289,10 +290,19 @@ impl Checker<'_> {
             ));
         }
         let over = over.unwrap_or(axes);
-        let ty = if reduction == Reduction::Count {
-            Type::Integer
+        // Over billions of cases an `integer` would wrap, and in a proof an `unsigned` is exact.
+        let whole = if self.script.may_stream {
+            Type::Unsigned
         } else {
-            value.ty.clone()
+            Type::Integer
+        };
+        let value = match (reduction, &value.ty) {
+            (Reduction::Sum, Type::Integer) => value.typed(whole.clone()),
+            _ => value,
+        };
+        let ty = match reduction {
+            Reduction::Count => whole,
+            _ => value.ty.clone(),
         };
         let info = SlotInfo {
             axes: axes.without(over),
@@ -312,7 +322,7 @@ impl Checker<'_> {
     }
 
     fn pick(&mut self, arguments: &[Argument], span: Span) -> Checked<Expr> {
-        let given = self.partly_matched("at", &["x", "case", "step"], arguments)?;
+        let given = self.partly_matched("at", &["x", "case", "step", "max", "min"], arguments)?;
         let is_named = arguments
             .iter()
             .filter(|argument| argument.name.is_none())
@@ -322,9 +332,18 @@ impl Checker<'_> {
         let Some(value) = given[0].filter(|_| is_named) else {
             return self.error(
                 span,
-                "`at` is written `at(x, case = 2)` or `at(x, step = 100)`",
+                "`at` is written `at(x, case = 2)`, `at(x, step = 100)` or `at(x, max = error)`",
             );
         };
+        match (given[3], given[4], arguments.len()) {
+            (None, None, _) => {}
+            (Some(key), None, 2) => return self.at_extreme(value, Reduction::Max, key, span),
+            (None, Some(key), 2) => return self.at_extreme(value, Reduction::Min, key, span),
+            _ => return self.error(
+                span,
+                "`at` takes `max` or `min` alone: for another pick, put one `at` inside another",
+            ),
+        }
         let mut value = self.expr(value)?;
         for (position, axis, name) in [
             (given[1], Axes::CASES, "case"),

@@ -4,8 +4,10 @@
 //! element by element (a generator, a reduction, a law, a run) becomes an instruction, and its result a new input.
 
 mod data;
+mod every;
 mod forms;
 mod kernels;
+mod naming;
 mod passes;
 mod places;
 mod plots;
@@ -32,6 +34,8 @@ use crate::ir::{
     Axes, Executor, Expr, ExprKind, Facts, Instruction, Shows, Slot, Source, Statement, Type,
 };
 use crate::syntax::ast::{self, Pattern, StmtKind};
+
+pub use naming::Named;
 
 /// A `for` at the top of a proof is written out.
 const MOST_TURNS: usize = 1000;
@@ -60,6 +64,7 @@ pub struct Script {
     pub roots: BTreeMap<Slot, Root>,
     /// The slots that are filled on a side of `?:`, `&&` or `||`.
     pub conditional: BTreeSet<Slot>,
+    pub names: BTreeMap<Slot, Vec<Named>>,
 }
 
 pub struct CheckedPage {
@@ -85,6 +90,9 @@ pub struct Builder {
     rows: BTreeMap<Slot, places::RunRows>,
     roots: BTreeMap<Slot, Root>,
     conditional: BTreeSet<Slot>,
+    names: BTreeMap<Slot, Vec<Named>>,
+    /// It has a `[a..b]` or an `every_float`.
+    may_stream: bool,
     law: Option<FileId>,
     /// The cell being checked and where it starts, to name printed expressions.
     cell: (Arc<str>, u32),
@@ -263,7 +271,8 @@ impl Checker<'_> {
             } => {
                 let value = self
                     .initial_value(ty.as_ref(), pattern, value.as_ref(), span)
-                    .map(|value| self.computed(value));
+                    .map(|value| self.computed(value))
+                    .inspect(|value| self.name_by_pattern(pattern, value));
                 self.bind_pattern(pattern, value, |_, _, part| {
                     Ok(if *mutable {
                         Binding::Variable(part)
@@ -443,6 +452,7 @@ impl Builder {
             instructions,
             roots,
             conditional,
+            names,
             law,
             ..
         } = self;
@@ -452,6 +462,7 @@ impl Builder {
             is_of_law: law.is_some(),
             roots,
             conditional,
+            names,
         }
     }
 }
@@ -474,6 +485,7 @@ impl Script {
         let filled: Vec<_> = self.all_instructions().map(Instruction::outputs).collect();
         let is_filled = |slot: &Slot| filled.iter().any(|slots| slots.contains(slot));
         self.roots.retain(|slot, _| is_filled(slot));
+        self.names.retain(|slot, _| is_filled(slot));
         self.conditional.retain(is_filled);
         self
     }

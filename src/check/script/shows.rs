@@ -211,6 +211,11 @@ impl Checker<'_> {
         } else {
             value.span
         };
+        self.text_of(span)
+    }
+
+    /// A part of the cell being checked, on one line.
+    pub(super) fn text_of(&self, span: Span) -> String {
         let (cell, start) = &self.script.cell;
         let written = &cell[(span.start - start) as usize..(span.end - start) as usize];
         written.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -1,5 +1,6 @@
 //! The report for programs. Keys may be added to it, never removed. A number that is not finite becomes `null`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -67,6 +68,14 @@ struct Expectation<'a> {
     failed: u64,
     used: Option<f64>,
     check: Option<&'a str>,
+    search: Option<Search<'a>>,
+}
+
+#[derive(Serialize)]
+struct Search<'a> {
+    tried: u64,
+    used: Option<f64>,
+    inputs: BTreeMap<&'a str, &'a [f64]>,
 }
 
 #[derive(Serialize)]
@@ -145,6 +154,15 @@ fn finding<'a>(sources: &'a Sources, diagnostic: &'a Diagnostic) -> Finding<'a> 
     }
 }
 
+fn search(found: &proof::Search) -> Search<'_> {
+    let inputs = found.inputs.iter();
+    Search {
+        tried: found.tried,
+        used: found.used,
+        inputs: inputs.map(|input| (&*input.name, &*input.values)).collect(),
+    }
+}
+
 fn mutant<'a>(sources: &'a Sources, mutant: &'a proof::Mutant) -> Mutant<'a> {
     Mutant {
         place: place(sources, Some(mutant.span)),
@@ -169,6 +187,7 @@ fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> P
                 failed: found.failed,
                 used: found.used,
                 check: found.check.as_deref(),
+                search: found.search.as_ref().map(search),
             }),
             Content::Print { values, .. } => prints.extend(values),
             Content::Plot(_) | Content::Quote(_) => {}

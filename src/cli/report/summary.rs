@@ -2,7 +2,7 @@
 
 use super::{Exit, Report};
 use crate::cli::terminal::{self, BAD, GOOD};
-use crate::proof::{MutationReport, Status};
+use crate::proof::{Content, MutationReport, Status};
 
 pub fn line(report: &Report) -> String {
     let errors = report
@@ -14,6 +14,7 @@ pub fn line(report: &Report) -> String {
     let parts = [
         (errors > 0).then(|| counted(errors, "error")),
         (!report.outcome.pages.is_empty() || errors == 0).then(|| proofs(report)),
+        report.outcome.has_searched.then(|| searches(report)),
         report.outcome.mutation.as_ref().map(mutants),
         (warnings > 0).then(|| counted(warnings, "warning")),
         report.written.map(|written| {
@@ -62,6 +63,20 @@ fn proofs(report: &Report) -> String {
         text += &format!(", on {}", adapter.name);
     }
     text
+}
+
+fn searches(report: &Report) -> String {
+    let outputs = report.proofs().flat_map(|(_, proof)| &proof.outputs);
+    let was_searched = outputs.filter_map(|output| match &output.content {
+        Content::Expectation(found) if found.check.is_none() => Some(found.search.is_some()),
+        _ => None,
+    });
+    let (searched, others): (Vec<bool>, Vec<bool>) = was_searched.partition(|searched| *searched);
+    let searched = counted(searched.len(), "expectation");
+    match others.len() {
+        0 => format!("{searched} searched"),
+        others => format!("{searched} searched, {others} cannot be"),
+    }
 }
 
 fn mutants(mutation: &MutationReport) -> String {

@@ -1,5 +1,6 @@
 //! A value over cases and steps.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use super::origin::Origin;
@@ -14,6 +15,8 @@ const MOST_ORIGINS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     pub cases: Option<usize>,
+    /// The number of the first case, which is 0 except in a stretch of a stream.
+    pub first_case: usize,
     /// How many steps were recorded.
     pub steps: Option<usize>,
     /// How far apart they are.
@@ -25,10 +28,19 @@ pub struct Shape {
 impl Shape {
     pub const SINGLE: Self = Self {
         cases: None,
+        first_case: 0,
         steps: None,
         every: 1,
         other_every: None,
     };
+
+    pub fn of_cases(cases: Range<usize>) -> Self {
+        Self {
+            cases: Some(cases.len()),
+            first_case: cases.start,
+            ..Self::SINGLE
+        }
+    }
 
     /// The shape in which the values meet.
     pub fn of<'a>(arrays: impl IntoIterator<Item = &'a Array>, span: Span) -> Outcome<Self> {
@@ -59,6 +71,7 @@ impl Shape {
             .filter(|_| other.steps.is_some());
         Ok(Self {
             cases: self.cases.or(other.cases),
+            first_case: self.first_case.max(other.first_case),
             other_every: stepped
                 .other_every
                 .or(spacings.find(|every| *every != stepped.every)),
@@ -69,6 +82,7 @@ impl Shape {
     pub fn without(self, axes: Axes) -> Self {
         Self {
             cases: self.cases.filter(|_| !axes.cases),
+            first_case: if axes.cases { 0 } else { self.first_case },
             steps: self.steps.filter(|_| !axes.steps),
             ..self
         }
@@ -82,6 +96,12 @@ impl Shape {
     pub fn elements(self) -> impl Iterator<Item = (usize, usize)> {
         let cases = self.cases.unwrap_or(1);
         (0..self.steps.unwrap_or(1)).flat_map(move |step| (0..cases).map(move |case| (step, case)))
+    }
+
+    /// The step and the case that are held at a position.
+    pub fn element(self, position: usize) -> (usize, usize) {
+        let cases = self.cases.unwrap_or(1);
+        (position / cases, position % cases)
     }
 
     pub fn position(self, step: usize, case: usize) -> usize {
@@ -109,7 +129,8 @@ impl Shape {
     /// "case 3, step 100", or nothing for a single value.
     pub fn describe(self, step: usize, case: usize) -> String {
         let parts = [
-            self.cases.map(|_| format!("case {case}")),
+            self.cases
+                .map(|_| format!("case {}", self.first_case + case)),
             self.steps
                 .map(|_| format!("{} {}", self.step_noun(), self.step_number(step))),
         ];

@@ -26,6 +26,16 @@ fn with_cases(count: f64, span: Span) -> Outcome<Shape> {
     })
 }
 
+/// The value at a share of the way from one end of a generator's range to the other.
+pub fn between(generator: Generator, [a, b]: [f64; 2], share: f64) -> f64 {
+    match generator {
+        Generator::Linspace => a * (1.0 - share) + b * share,
+        Generator::Logspace => a.signum() * a.abs().powf(1.0 - share) * b.abs().powf(share),
+        Generator::Uniform => a + (b - a) * share,
+        Generator::Normal => unreachable!("a normal distribution has no ends"),
+    }
+}
+
 /// One case from each value.
 pub fn stacked(items: &[Arc<Array>], span: Span) -> Outcome<Array> {
     let shape = Shape {
@@ -56,7 +66,7 @@ pub fn grid(lists: &[Arc<Array>], span: Span) -> Outcome<Array> {
     Ok(grid)
 }
 
-impl Evaluation<'_> {
+impl<'a> Evaluation<'a> {
     pub(super) fn generate(
         &mut self,
         generator: Generator,
@@ -95,11 +105,8 @@ impl Evaluation<'_> {
         for share in (0..shape.len()).map(|case| case as f64 / last) {
             cases.data.extend(bounds.iter().map(|&(a, b)| {
                 round_to_binary32(match generator {
-                    Generator::Linspace => a * (1.0 - share) + b * share,
-                    Generator::Logspace => {
-                        a.signum() * a.abs().powf(1.0 - share) * b.abs().powf(share)
-                    }
-                    Generator::Uniform => a + (b - a) * draw(),
+                    Generator::Linspace | Generator::Logspace => between(generator, [a, b], share),
+                    Generator::Uniform => between(generator, [a, b], draw()),
                     // Box and Muller's transform.
                     Generator::Normal => {
                         a + b * (-2.0 * (1.0 - draw()).ln()).sqrt() * (TAU * draw()).cos()
@@ -110,7 +117,7 @@ impl Evaluation<'_> {
         Ok(cases)
     }
 
-    pub(super) fn sweep(&mut self, sweep: &Sweep) -> Outcome<()> {
+    pub(super) fn sweep(&mut self, sweep: &'a Sweep) -> Outcome<()> {
         let list = self.sound(&sweep.list)?;
         self.evidence.weigh_case(sweep.item, &sweep.list);
         let mut results = Vec::new();

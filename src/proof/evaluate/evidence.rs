@@ -30,6 +30,13 @@ pub struct Reads {
     read: BTreeSet<Slot>,
 }
 
+impl Reads {
+    pub fn absorb(&mut self, mut other: Self) {
+        self.unread.append(&mut other.unread);
+        self.read.append(&mut other.read);
+    }
+}
+
 pub struct Evidence<'s> {
     script: &'s Script,
     weights: HashMap<Slot, Weight>,
@@ -46,6 +53,22 @@ impl<'s> Evidence<'s> {
             weights: HashMap::new(),
             reads: RefCell::default(),
             claims: Vec::new(),
+        }
+    }
+
+    /// For a fork of the evaluation, which judges no claim.
+    pub fn forked(&self) -> Self {
+        Self {
+            weights: self.weights.clone(),
+            ..Self::new(self.script)
+        }
+    }
+
+    /// In a stream, one stretch is enough.
+    pub fn absorb(&mut self, fork: Self) {
+        for (slot, weight) in fork.weights {
+            let own = self.weights.entry(slot).or_insert(weight);
+            *own = weight.max(*own);
         }
     }
 

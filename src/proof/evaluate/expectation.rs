@@ -1,81 +1,32 @@
-//! Judges an expectation element by element, and describes the worst one if it fails.
+//! Counts the elements at which an expectation holds, and describes the worst one if it fails.
 
-use super::array::{Array, Shape};
+use super::array::Array;
 use super::format::{EXACT_DIGITS, quantity};
+use super::judging::{Element, STRETCH, Sides};
 use super::{Abort, Evaluation, Failure, Outcome};
 use crate::diagnostic::Span;
-use crate::interpret::is_poison;
-use crate::interpret::whole::low_bits;
 use crate::ir::{Claim, Relation, Type};
-use crate::plan::Scalar;
-use crate::proof::{Content, Expectation};
+use crate::proof::Expectation;
 
-#[derive(Clone, Copy, Default)]
-struct Element {
-    step: usize,
-    case: usize,
-    holds: bool,
-    is_finite: bool,
-    /// How far the sides are apart, or by how much an inequality is broken.
-    distance: f64,
-    allowed: Option<f64>,
+/// What has been found of some of a claim's elements.
+#[derive(Default)]
+pub struct Tally {
+    checked: u64,
+    failed: u64,
+    /// The greatest share of the tolerance among the elements that hold.
+    used: Option<f64>,
+    worst: Option<Complaint>,
 }
 
-impl Element {
-    fn judge(relation: Relation, left: &[f64], right: &[f64], allowed: Option<f64>) -> Self {
-        let distance = match relation {
-            Relation::Less | Relation::LessOrEqual => left[0] - right[0],
-            Relation::Greater | Relation::GreaterOrEqual => right[0] - left[0],
-            _ => size(left.iter().zip(right).map(|(a, b)| a - b)),
-        };
-        let is_finite = left
-            .iter()
-            .chain(right)
-            .chain(&allowed)
-            .all(|number| number.is_finite());
-        let holds = match relation {
-            Relation::NotEqual => distance != 0.0,
-            Relation::Less | Relation::Greater => distance < allowed.unwrap_or(0.0),
-            _ => distance <= allowed.unwrap_or(0.0),
-        };
-        Self {
-            holds: holds && is_finite,
-            is_finite,
-            distance,
-            allowed,
-            ..Self::default()
-        }
-    }
-
-    /// The share of its tolerance that it uses. With none, its distance.
-    fn badness(&self) -> f64 {
-        match self.allowed {
-            _ if !self.is_finite => f64::INFINITY,
-            _ if self.distance <= 0.0 => 0.0,
-            Some(allowed) => self.distance / allowed.max(0.0),
-            None => self.distance,
-        }
-    }
-}
-
-/// A number's size, a vector's length, or the root of a matrix's summed squares.
-fn size(components: impl Iterator<Item = f64>) -> f64 {
-    components.map(f64::abs).reduce(f64::hypot).unwrap_or(0.0)
-}
-
-/// Whether the claim is an `==` whose sides differ only by multiples of 2^32 in an `unsigned`.
-fn is_congruent(claim: &Claim, left: &[f64], right: &[f64]) -> bool {
-    let agree = |((a, b), kind): ((&f64, &f64), Scalar)| match kind {
-        Scalar::Unsigned => !is_poison(*a) && !is_poison(*b) && low_bits(*a) == low_bits(*b),
-        _ => a == b && a.is_finite(),
-    };
-    let is_possible = claim.relation == Relation::Equal && claim.left.ty.holds_unsigned();
-    is_possible
-        && left
-            .iter()
-            .zip(right)
-            .zip(claim.left.ty.scalars())
-            .all(agree)
+/// An element that fails.
+struct Complaint {
+    element: Element,
+    /// Which it is, among several.
+    place: Option<String>,
+    /// Why, where that is not plain from the two sides.
+    cause: &'static str,
+    /// A fault has a place of its own, which must be named instead.
+    details: Outcome<Vec<String>>,
 }
 
 pub fn wrap_warning() -> Failure {
@@ -86,175 +37,174 @@ pub fn wrap_warning() -> Failure {
 }
 
 impl Evaluation<'_> {
-    pub(super) fn expectation(
-        &self,
-        claim: &Claim,
-        span: Span,
-    ) -> Outcome<(Content, Option<Failure>)> {
-        let left = self.map(&claim.left)?;
-        let right = self.map(&claim.right)?;
-        let [tolerance, scale, filter] = [&claim.tolerance, &claim.scale, &claim.filter]
-            .map(|part| part.as_ref().map(|part| self.map(part)));
-        let tolerance = tolerance.transpose()?;
-        let scale = scale.transpose()?;
-        let filter = filter.transpose()?;
-        let parts: Vec<&Array> = [&left, &right]
-            .into_iter()
-            .chain(&tolerance)
-            .chain(&scale)
-            .chain(&filter)
-            .map(|part| &**part)
-            .collect();
-        let shape = Shape::of(parts.iter().copied(), span)?;
-        let mut checked = 0;
-        let mut failed = 0;
-        let mut worst = None::<Element>;
-        for (step, case) in shape.elements() {
-            let kept = filter
-                .as_ref()
-                .map_or(1.0, |filter| filter.at(step, case)[0]);
-            if kept == 0.0 {
+    pub(super) fn tally(&self, claim: &Claim, span: Span) -> Outcome<Tally> {
+        let sides = self.sides(claim, span)?;
+        let can_be_screened = sides.can_be_screened();
+        let mut tally = Tally::default();
+        let mut worst: Option<Element> = None;
+        for first in (0..sides.shape.len()).step_by(STRETCH) {
+            let positions = first..sides.shape.len().min(first + STRETCH);
+            if let Some(clean) = can_be_screened
+                .then(|| sides.screen(positions.clone()))
+                .flatten()
+            {
+                tally.checked += clean.checked;
+                tally.note_used(clean.used.filter(|_| clean.checked > 0));
                 continue;
             }
-            let scale = scale
-                .as_ref()
-                .map_or(1.0, |scale| size(scale.at(step, case).iter().copied()));
-            let allowed = tolerance
-                .as_ref()
-                .map(|tolerance| tolerance.at(step, case)[0] * scale);
-            let mut element = Element {
-                step,
-                case,
-                ..Element::judge(
-                    claim.relation,
-                    left.at(step, case),
-                    right.at(step, case),
-                    allowed,
-                )
-            };
-            if !element.holds
-                && element.allowed.is_none()
-                && is_congruent(claim, left.at(step, case), right.at(step, case))
-            {
-                self.has_wrapped.set(true);
-                element = Element {
-                    step,
-                    case,
-                    holds: true,
-                    is_finite: true,
-                    ..Element::default()
-                };
-            }
-            if is_poison(kept) {
-                (element.holds, element.is_finite) = (false, false);
-            }
-            checked += 1;
-            failed += u64::from(!element.holds);
-            if worst.is_none_or(|worst| {
-                (!element.holds, element.badness()) > (!worst.holds, worst.badness())
-            }) {
-                worst = Some(element);
+            let elements = positions.map(|position| sides.shape.element(position));
+            for element in elements.filter_map(|(step, case)| sides.element(step, case)) {
+                tally.checked += 1;
+                self.has_wrapped.update(|before| before || element.wraps);
+                if element.holds {
+                    tally.note_used(element.allowed.map(|_| element.badness()));
+                    continue;
+                }
+                tally.failed += 1;
+                if worst.is_none_or(|worst| element.badness() > worst.badness()) {
+                    worst = Some(element);
+                }
             }
         }
-        let failure = match worst {
-            None => Some(Failure {
-                message: "this expectation is over no elements: its `where` left none".into(),
-                details: Vec::new(),
-            }),
-            Some(worst) if !worst.holds => {
-                let mut failure =
-                    describe(claim, &worst, shape, [&left, &right], [failed, checked]);
-                // A fault has a place of its own, which must be named.
-                match parts.iter().find_map(|part| part.require(worst.step, worst.case).err()) {
-                    Some(Abort::Failed(cause)) if !cause.message.contains("NaN") => return Err(Abort::Failed(cause)),
-                    Some(_) => failure.details.push(
-                        "a NaN or an infinity entered a comparison, `min`, `max` or a condition on the way".into(),
-                    ),
-                    None => {}
-                }
-                Some(failure)
-            }
-            Some(_) => None,
-        };
-        let used = worst
-            .filter(|worst| worst.allowed.is_some())
-            .map(|worst| worst.badness());
-        Ok((
-            Content::Expectation(Expectation {
-                passed: failure.is_none(),
-                check: None,
-                checked,
-                failed,
-                used,
-            }),
-            failure,
-        ))
+        tally.worst = worst.map(|element| Complaint::new(&sides, element));
+        Ok(tally)
     }
 }
 
-fn describe(
-    claim: &Claim,
-    worst: &Element,
-    shape: Shape,
-    [left, right]: [&Array; 2],
-    [failed, checked]: [u64; 2],
-) -> Failure {
-    let Element { step, case, .. } = *worst;
-    let mut message = if checked == 1 {
-        "this expectation fails".into()
-    } else {
-        format!("this expectation fails for {failed} of {checked} elements")
-    };
-    if !worst.is_finite && claim.left.ty.is_unsigned() {
-        message += ": it meets a whole number past 2^53, or one that could not be computed";
-    } else if !worst.is_finite {
-        message += ": it meets a NaN or an infinity";
-    } else if worst.allowed.is_some_and(|allowed| allowed < 0.0) {
-        message += ": its tolerance is negative";
+impl Tally {
+    fn note_used(&mut self, used: Option<f64>) {
+        if used > self.used {
+            self.used = used;
+        }
     }
+
+    pub fn has_failed(&self) -> bool {
+        self.worst.is_some()
+    }
+
+    /// Of the element that fails worst.
+    pub fn worst_case(&self) -> Option<usize> {
+        self.worst.as_ref().map(|worst| worst.element.case)
+    }
+
+    /// Takes in what was found of the elements that follow its own.
+    pub fn absorb(&mut self, later: Self) {
+        self.checked += later.checked;
+        self.failed += later.failed;
+        self.note_used(later.used);
+        let badness =
+            |worst: &Option<Complaint>| worst.as_ref().map(|worst| worst.element.badness());
+        if badness(&later.worst) > badness(&self.worst) {
+            self.worst = later.worst;
+        }
+    }
+
+    pub fn finish(self) -> Outcome<(Expectation, Option<Failure>)> {
+        let Self {
+            checked, failed, ..
+        } = self;
+        let used = match &self.worst {
+            Some(Complaint { element, .. }) => element.allowed.map(|_| element.badness()),
+            None => self.used,
+        };
+        let failure = match self.worst {
+            Some(worst) => Some(worst.failure(failed, checked)?),
+            None => (checked == 0).then(|| Failure {
+                message: "this expectation is over no elements: its `where` left none".into(),
+                details: Vec::new(),
+            }),
+        };
+        let expectation = Expectation {
+            passed: failure.is_none(),
+            check: None,
+            checked,
+            failed,
+            used,
+            search: None,
+        };
+        Ok((expectation, failure))
+    }
+}
+
+impl Complaint {
+    fn new(sides: &Sides, element: Element) -> Self {
+        let Element { step, case, .. } = element;
+        let cause = if !element.is_finite && sides.claim.left.ty.is_unsigned() {
+            ": it meets a whole number past 2^53, or one that could not be computed"
+        } else if !element.is_finite {
+            ": it meets a NaN or an infinity"
+        } else if element.allowed.is_some_and(|allowed| allowed < 0.0) {
+            ": its tolerance is negative"
+        } else {
+            ""
+        };
+        let mut details = details(sides, &element);
+        let details = match sides
+            .parts()
+            .find_map(|part| part.require(step, case).err())
+        {
+            Some(Abort::Failed(fault)) if !fault.message.contains("NaN") => {
+                Err(Abort::Failed(fault))
+            }
+            Some(_) => {
+                let way = "a NaN or an infinity entered a comparison, `min`, `max` or a condition on the way";
+                details.push(way.into());
+                Ok(details)
+            }
+            None => Ok(details),
+        };
+        let is_one_of_several = sides.shape.len() > 1 || sides.shape.first_case > 0;
+        Self {
+            element,
+            place: is_one_of_several.then(|| sides.shape.describe(step, case)),
+            cause,
+            details,
+        }
+    }
+
+    fn failure(self, failed: u64, checked: u64) -> Outcome<Failure> {
+        let extent = match checked {
+            1 => String::new(),
+            _ => format!(" for {failed} of {checked} elements"),
+        };
+        let subject = if failed > 1 { "the worst" } else { "it" };
+        let place = self.place.map(|place| format!("{subject} is {place}"));
+        Ok(Failure {
+            message: format!("this expectation fails{extent}{}", self.cause),
+            details: place.into_iter().chain(self.details?).collect(),
+        })
+    }
+}
+
+/// Both sides, how far apart they are, and the calls that they come from.
+fn details(sides: &Sides, element: &Element) -> Vec<String> {
+    let Sides {
+        claim,
+        left,
+        right,
+        shape,
+        ..
+    } = sides;
+    let Element { step, case, .. } = *element;
     let mut details = Vec::new();
-    if shape.len() > 1 {
-        details.push(format!(
-            "{} is {}",
-            if failed > 1 { "the worst" } else { "it" },
-            shape.describe(step, case)
-        ));
-    }
     if claim.relation != Relation::Holds {
-        details.push(format!(
-            "left:  {}",
-            quantity(left.at(step, case), &claim.left.ty, EXACT_DIGITS)
-        ));
-        details.push(format!(
-            "right: {}",
-            quantity(right.at(step, case), &claim.right.ty, EXACT_DIGITS)
-        ));
+        let left = quantity(left.at(step, case), &claim.left.ty, EXACT_DIGITS);
+        let right = quantity(right.at(step, case), &claim.right.ty, EXACT_DIGITS);
+        details.extend([format!("left:  {left}"), format!("right: {right}")]);
     }
-    if worst.is_finite
-        && claim.left.ty.holds_floats()
-        && !matches!(claim.left.ty, Type::Record(_))
-        && worst.distance > 0.0
-    {
+    let has_distance = claim.left.ty.holds_floats() && !matches!(claim.left.ty, Type::Record(_));
+    if element.is_finite && has_distance && element.distance > 0.0 {
         let amount = |number: f64| quantity(&[number], &Type::Float(claim.left.ty.unit()), 3);
-        details.push(match worst.allowed {
-            Some(allowed) => format!(
-                "off by {}, where {} is allowed",
-                amount(worst.distance),
-                amount(allowed)
-            ),
-            None => format!(
-                "off by {}; with no `within` a comparison is exact",
-                amount(worst.distance)
-            ),
+        let distance = amount(element.distance);
+        details.push(match element.allowed {
+            Some(allowed) => format!("off by {distance}, where {} is allowed", amount(allowed)),
+            None => format!("off by {distance}; with no `within` a comparison is exact"),
         });
     }
-    let mut both = Array::new(shape, 0, Vec::new());
-    both.inherit([left, right]);
-    details.extend(
-        both.origins
-            .iter()
-            .filter_map(|origin| origin.describe(shape, step, case)),
-    );
+    let mut both = Array::new(*shape, 0, Vec::new());
+    both.inherit([&**left, &**right]);
+    let origins = both.origins.iter();
+    details.extend(origins.filter_map(|origin| origin.describe(*shape, step, case)));
     details.dedup();
-    Failure { message, details }
+    details
 }

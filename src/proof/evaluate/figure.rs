@@ -28,7 +28,7 @@ struct Values<'a> {
 }
 
 impl Evaluation<'_> {
-    pub(super) fn figure(&self, plot: &Plot, span: Span) -> Outcome<Figure> {
+    pub(super) fn figure(&mut self, plot: &Plot, span: Span) -> Outcome<Figure> {
         let [x, y] = [0, 1].map(|axis| Axis {
             label: plot.labels[axis].clone(),
             unit: plot.units[axis].typeset(),
@@ -43,7 +43,13 @@ impl Evaluation<'_> {
             id: plot.id.clone(),
         };
         for mark in &plot.marks {
-            self.values(mark, span)?.add_to(&mut figure, plot, span)?;
+            let values = match self.streamed_sample(mark) {
+                Some(cases) => {
+                    self.gathered(&mark.expressions(), &cases, |part| part.values(mark, span))?
+                }
+                None => self.values(mark, span)?,
+            };
+            values.add_to(&mut figure, plot, span)?;
         }
         Ok(figure.thinned())
     }

@@ -86,13 +86,11 @@ impl Evaluation<'_> {
             }
             Executor::Adapter => {
                 let (recording, wgsl) = self.setting.engine.run(job, Shader::Tuned)?;
-                if !self.verdict.listings.iter().any(|known| known.wgsl == wgsl) {
-                    self.verdict.listings.push(Listing {
-                        name: name.into(),
-                        program: program.map(String::from),
-                        wgsl,
-                    });
-                }
+                self.list(Listing {
+                    name: name.into(),
+                    program: program.map(String::from),
+                    wgsl,
+                });
                 Ok(recording)
             }
         }
@@ -133,18 +131,7 @@ impl Evaluation<'_> {
         for (first, second) in &call.function.facts.paired {
             rows(first).meet(rows(second), span)?;
         }
-        let arguments = call
-            .arguments
-            .iter()
-            .zip(&values)
-            .filter(|((.., table), _)| table.is_none());
-        let arguments = arguments
-            .map(|((name, value, _), array)| (name.to_string(), value.ty.clone(), array.clone()))
-            .collect();
-        let origin = Arc::new(Origin {
-            name: ir::short_name(&call.function.name).into(),
-            arguments,
-        });
+        let origin = Arc::new(Origin::of_call(call, &values));
         let mut result = Array::with_room(shape, call.result.width(), span)?;
         result.data.resize(shape.len() * result.width, 0.0);
         result
@@ -339,10 +326,9 @@ impl Evaluation<'_> {
             arguments,
         });
         let over_steps = Shape {
-            cases: None,
             steps: Some(steps / every + 1),
             every,
-            other_every: None,
+            ..Shape::SINGLE
         };
         for (id, data) in recorded.into_iter().zip(recording.recorded) {
             let column = &program.columns[id];

@@ -2,19 +2,24 @@
 
 mod array;
 mod cases;
+mod every;
 mod evidence;
 mod expectation;
 mod figure;
 mod format;
+mod judging;
 mod kernels;
+mod map;
 mod origin;
 mod passes;
 mod places;
 mod print;
 mod reduction;
 mod resources;
+mod search;
 mod series;
 mod statistics;
+mod stream;
 mod untaken;
 
 use std::cell::Cell;
@@ -28,11 +33,11 @@ use super::{Content, Engine, Listing};
 use crate::check::Script;
 use crate::deadline::Deadline;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::interpret::{Budget, Evaluator, Mode, POISON};
-use crate::ir::{Expr, ExprKind, Instruction, Shows, Slot, Source, Statement, Stop};
+use crate::ir::{Claim, Expr, Instruction, Series, Shows, Slot, Source, Statement, Stop};
 use array::{Array, Shape};
 use evidence::Evidence;
 pub use kernels::require_room;
+use stream::Streams;
 
 pub struct Setting<'a> {
     pub engine: &'a Engine,
@@ -41,6 +46,10 @@ pub struct Setting<'a> {
     pub deadline: Deadline,
     /// Stop at the first failure.
     pub only_judges: bool,
+    /// Look for the worst input of each expectation.
+    pub searches: bool,
+    /// Told how many of a long sweep's cases are done, of how many.
+    pub on_sweep: &'a (dyn Fn(usize, usize) + Sync),
 }
 
 /// What each statement that shows something gave, in order.
@@ -158,6 +167,7 @@ struct Evaluation<'a> {
     has_wrapped: Cell<bool>,
     /// Where each run so far that was not finite first went wrong.
     blow_ups: Vec<String>,
+    streams: Streams<'a>,
 }
 
 pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
@@ -176,6 +186,7 @@ pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
         evidence: Evidence::new(script),
         has_wrapped: Cell::new(false),
         blow_ups: Vec::new(),
+        streams: Streams::default(),
     };
     let outcome = evaluation.instructions(&script.instructions);
     let mut abort = outcome.and_then(|()| evaluation.conclude()).err();
@@ -185,10 +196,52 @@ pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
     (evaluation.verdict, abort)
 }
 
-impl Evaluation<'_> {
-    fn instructions(&mut self, instructions: &[Instruction]) -> Outcome<()> {
-        for instruction in instructions {
-            let outcome = self.instruction(instruction);
+impl<'a> Evaluation<'a> {
+    /// An evaluation with the same values, in which instructions can be run on other cases.
+    fn fork(&self) -> Self {
+        Self {
+            setting: self.setting,
+            slots: self.slots.clone(),
+            read: self.read.clone(),
+            draws: self.draws.clone(),
+            verdict: Verdict::default(),
+            script: self.script,
+            evidence: self.evidence.forked(),
+            has_wrapped: Cell::new(false),
+            blow_ups: Vec::new(),
+            streams: self.streams.forked(),
+        }
+    }
+
+    /// Takes over what a fork has run on this one's behalf.
+    fn adopt(&mut self, fork: Self) {
+        self.evidence.absorb(fork.evidence);
+        self.has_wrapped
+            .update(|before| before || fork.has_wrapped.get());
+        fork.verdict
+            .listings
+            .into_iter()
+            .for_each(|listing| self.list(listing));
+    }
+
+    fn list(&mut self, listing: Listing) {
+        if !self
+            .verdict
+            .listings
+            .iter()
+            .any(|known| known.wgsl == listing.wgsl)
+        {
+            self.verdict.listings.push(listing);
+        }
+    }
+
+    fn instructions(&mut self, instructions: &'a [Instruction]) -> Outcome<()> {
+        for (position, instruction) in instructions.iter().enumerate() {
+            let outcome = match self.defers(instruction, &instructions[position + 1..]) {
+                Ok(true) => continue,
+                Ok(false) => self.instruction(instruction),
+                Err(abort) => Err(abort),
+            };
             self.settle(instruction, outcome)?;
             self.weigh(instruction);
             if self.setting.only_judges && matches!(self.verdict.outputs.last(), Some((_, Some(_))))
@@ -199,7 +252,7 @@ impl Evaluation<'_> {
         Ok(())
     }
 
-    fn instruction(&mut self, instruction: &Instruction) -> Outcome<()> {
+    fn instruction(&mut self, instruction: &'a Instruction) -> Outcome<()> {
         match instruction {
             Instruction::Bind(slot, source, span) => {
                 let value = self.source(source, *span)?;
@@ -259,37 +312,32 @@ impl Evaluation<'_> {
             Source::Interpolate { operands, along } => self.interpolate(operands, *along, span)?,
             Source::Grid(lists) => cases::grid(&self.maps(lists)?, span)?,
             Source::Call(call) => self.call(call, span)?,
-            Source::Reduce {
-                reduction,
-                value,
-                filter,
-                over,
-            } => {
-                let filter = filter.as_ref().map(|filter| self.map(filter)).transpose()?;
-                reduction::reduce(
-                    *reduction,
-                    &*self.map(value)?,
-                    value.ty.scalar(),
-                    filter.as_deref(),
-                    *over,
-                    span,
-                )?
+            Source::Every { domain, ends } => {
+                let sequence = self.sequence(*domain, ends, span)?;
+                sequence.stretch(0..sequence.cases)
             }
+            Source::Reduce { .. } | Source::Extreme { .. } => self.reduce(source, span)?,
             Source::Pick {
                 value,
                 axis,
                 position,
-            } => series::pick(
-                &*self.map(value)?,
-                *axis,
-                self.number(position)?,
-                position.span,
-            )?,
+            } => {
+                let number = self.number(position)?;
+                match self.streamed_cases([value]) {
+                    Some(cases) => self
+                        .streamed_case(value, series::case_among(cases, number, position.span)?)?,
+                    None => series::pick(&*self.map(value)?, *axis, number, position.span)?,
+                }
+            }
             Source::Series {
                 function,
                 operands,
                 along,
-            } => series::along(*function, &self.maps(operands)?, *along, span)?,
+            } => match (function, self.streamed_cases(operands)) {
+                (Series::First, Some(_)) => self.streamed_case(&operands[0], 0)?,
+                (Series::Last, Some(cases)) => self.streamed_case(&operands[0], cases - 1)?,
+                _ => series::along(*function, &self.maps(operands)?, *along, span)?,
+            },
         }))
     }
 
@@ -304,6 +352,25 @@ impl Evaluation<'_> {
             Shows::Quote(value) => Content::Quote(print::quoted(&*self.sound(value)?, &value.ty)),
         };
         Ok((content, None))
+    }
+
+    fn expectation(&mut self, claim: &Claim, span: Span) -> Outcome<(Content, Option<Failure>)> {
+        let tally = match self.streamed_tally(claim) {
+            Some(tally) => tally,
+            None => self.tally(claim, span)?,
+        };
+        let suspect = tally.worst_case();
+        let (mut expectation, mut failure) = tally.finish()?;
+        let is_decided = self.setting.only_judges && failure.is_some();
+        if self.setting.searches
+            && !is_decided
+            && let Some((search, found)) = self.search(claim, span, suspect)?
+        {
+            expectation.passed &= !search.fails;
+            expectation.search = Some(search);
+            failure = search::joined(failure, found);
+        }
+        Ok((Content::Expectation(expectation), failure))
     }
 
     fn watch_clock(&self, span: Span) -> Outcome<()> {
@@ -326,60 +393,5 @@ impl Evaluation<'_> {
 
     fn number(&self, expr: &Expr) -> Outcome<f64> {
         Ok(self.sound(expr)?.data[0])
-    }
-
-    /// Evaluates an expression for each element. An element at which it stops is poisoned.
-    fn map(&self, expr: &Expr) -> Outcome<Arc<Array>> {
-        match &expr.kind {
-            ExprKind::Input(slot) => {
-                self.evidence.note_read(*slot);
-                return Ok(self.slots[slot].clone());
-            }
-            ExprKind::Constant(numbers) => {
-                return Ok(Arc::new(Array::new(
-                    Shape::SINGLE,
-                    numbers.0.len(),
-                    numbers.0.to_vec(),
-                )));
-            }
-            _ => {}
-        }
-        let mut evaluator =
-            Evaluator::new(expr, Mode::Strict, Budget::Until(self.setting.deadline));
-        let inputs: Vec<&Array> = evaluator.inputs().map(|slot| &*self.slots[&slot]).collect();
-        let shape = Shape::of(inputs.iter().copied(), expr.span)?;
-        let mut result = Array::with_room(shape, expr.ty.width(), expr.span)?;
-        result.inherit(inputs.iter().copied());
-        let inherited = result.poison.take();
-        for (step, case) in shape.elements() {
-            inputs
-                .iter()
-                .enumerate()
-                .for_each(|(input, array)| evaluator.set(input, array.at(step, case)));
-            match evaluator.evaluate() {
-                Ok(numbers) => result.data.extend(numbers.iter().copied()),
-                Err(stop @ Stop::Timeout) => return Err(self.setting.stopped(stop, expr.span)),
-                Err(stop) => {
-                    result
-                        .data
-                        .extend(std::iter::repeat_n(POISON, result.width));
-                    result.poison.get_or_insert_with(|| {
-                        inherited
-                            .clone()
-                            .unwrap_or_else(|| self.setting.stopped(stop, expr.span))
-                    });
-                }
-            }
-        }
-        for (input, slot) in evaluator.inputs().enumerate() {
-            if evaluator.has_read(input) {
-                self.evidence.note_read(slot)
-            } else {
-                self.evidence.note_unread(slot)
-            }
-        }
-        self.has_wrapped
-            .update(|before| before || evaluator.has_wrapped());
-        Ok(Arc::new(result))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::array::{Array, Shape};
 use super::format::{EXACT_DIGITS, quantity};
-use crate::ir::{Axes, Type};
+use crate::ir::{self, Axes, Call, Type};
 
 /// A call, a run, a sweep or a reduction.
 #[derive(Debug)]
@@ -20,6 +20,20 @@ fn fits(own: Shape, whole: Shape) -> bool {
 }
 
 impl Origin {
+    /// `values` are those of all its arguments. Its tables are left out.
+    pub fn of_call(call: &Call, values: &[Arc<Array>]) -> Self {
+        let arguments = call.arguments.iter().zip(values);
+        let arguments = arguments.filter(|((.., table), _)| table.is_none());
+        Self {
+            name: ir::short_name(&call.function.name).into(),
+            arguments: arguments
+                .map(|((name, value, _), array)| {
+                    (name.to_string(), value.ty.clone(), array.clone())
+                })
+                .collect(),
+        }
+    }
+
     /// The call with its arguments at one element of `shape`, leaving out those that have since been reduced over.
     pub fn describe(&self, shape: Shape, step: usize, case: usize) -> Option<String> {
         let known = self
@@ -69,7 +83,11 @@ impl Witnesses {
         };
         let mut place = Vec::new();
         if self.over.cases && self.whole.cases.is_some() {
-            place.push(("case".into(), Type::Integer, numbers(&|(_, case)| case)));
+            place.push((
+                "case".into(),
+                Type::Integer,
+                numbers(&|(_, case)| self.whole.first_case + case),
+            ));
         }
         if self.over.steps && self.whole.steps.is_some() {
             let step = numbers(&|(position, _)| self.whole.step_number(position));

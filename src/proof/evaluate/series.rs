@@ -9,7 +9,7 @@ use crate::interpret::POISON;
 use crate::ir::{Axes, Series};
 
 /// The elements at one position of an axis.
-fn slice(value: &Array, axis: Axes, position: usize) -> Array {
+pub fn slice(value: &Array, axis: Axes, position: usize) -> Array {
     let shape = value.shape.without(axis);
     let element = |(step, case)| {
         if axis.steps {
@@ -31,6 +31,18 @@ fn length(shape: Shape, axis: Axes) -> usize {
     if axis.steps { shape.steps } else { shape.cases }.unwrap_or(1)
 }
 
+/// The case that a number names.
+pub fn case_among(cases: usize, number: f64, span: Span) -> Outcome<usize> {
+    if (0.0..cases as f64).contains(&number) {
+        return Ok(number as usize);
+    }
+    let message = format!(
+        "there is no case {number}: they run from 0 to {}",
+        cases - 1
+    );
+    Err(Abort::mistake(span, message))
+}
+
 pub fn pick(value: &Array, axis: Axes, number: f64, span: Span) -> Outcome<Array> {
     if let Some(other) = value.shape.other_every.filter(|_| axis.steps) {
         let every = value.shape.every;
@@ -40,23 +52,18 @@ pub fn pick(value: &Array, axis: Axes, number: f64, span: Span) -> Outcome<Array
         let hint = "such runs meet by position: pick the step from each before you join them";
         return Err(Abort::Mistake(Diagnostic::error(span, message).hint(hint)));
     }
-    let last = length(value.shape, axis) - 1;
-    let every = if axis.steps { value.shape.every } else { 1 };
-    if number >= 0.0 && (number as usize).is_multiple_of(every) && number as usize / every <= last {
+    let count = length(value.shape, axis);
+    if axis.cases {
+        return Ok(slice(value, axis, case_among(count, number, span)?));
+    }
+    let every = value.shape.every;
+    if number >= 0.0 && (number as usize).is_multiple_of(every) && number as usize / every < count {
         return Ok(slice(value, axis, number as usize / every));
     }
-    Err(Abort::mistake(
-        span,
-        match axis {
-            Axes::STEPS => {
-                format!(
-                    "step {number} was not recorded: the run has 0 to {} in steps of {every}",
-                    last * every
-                )
-            }
-            _ => format!("there is no case {number}: they run from 0 to {last}"),
-        },
-    ))
+    let last = (count - 1) * every;
+    let message =
+        format!("step {number} was not recorded: the run has 0 to {last} in steps of {every}");
+    Err(Abort::mistake(span, message))
 }
 
 pub fn along(function: Series, operands: &[Arc<Array>], axis: Axes, span: Span) -> Outcome<Array> {

@@ -302,7 +302,7 @@ impl Parser<'_> {
     fn bracketed(&mut self) -> Parsed<ExprKind> {
         self.next();
         if !self.eat("for") {
-            return Ok(ExprKind::List(self.list("]", Self::expression)?));
+            return self.list_or_range();
         }
         self.expect("(")?;
         let pattern = self.pattern()?;
@@ -316,6 +316,24 @@ impl Parser<'_> {
             list,
             body,
         })
+    }
+
+    fn list_or_range(&mut self) -> Parsed<ExprKind> {
+        let item = |parser: &mut Self| {
+            let from = parser.expression()?;
+            let to = parser.eat("..").then(|| parser.expression()).transpose()?;
+            Ok((from, to))
+        };
+        let (mut items, ends): (Vec<Expr>, Vec<Option<Expr>>) =
+            self.list("]", item)?.into_iter().unzip();
+        match ends.into_iter().flatten().next() {
+            None => Ok(ExprKind::List(items)),
+            Some(to) if items.len() == 1 => Ok(ExprKind::Range(Box::new([items.remove(0), to]))),
+            Some(to) => self.fail(Diagnostic::error(
+                to.span,
+                "a range stands alone in its brackets, as in `[0..n]`",
+            )),
+        }
     }
 
     pub(super) fn arguments(&mut self, open: &str, close: &str) -> Parsed<Vec<Argument>> {
