@@ -17,11 +17,14 @@ pub use live::live;
 
 /// Checks generated WGSL as wgpu will. An error is a fault of docsite's.
 pub fn validate(wgsl: &str) -> Result<(), String> {
+    validate_with(wgsl, naga::valid::Capabilities::empty())
+}
+
+/// For a device with these optional features.
+pub fn validate_with(wgsl: &str, capabilities: naga::valid::Capabilities) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
-    let mut validator = naga::valid::Validator::new(
-        naga::valid::ValidationFlags::all(),
-        naga::valid::Capabilities::empty(),
-    );
+    let mut validator =
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
     validator
         .validate(&module)
         .map(drop)

@@ -33,7 +33,12 @@ pub struct Work<'a> {
 pub fn run(device: &mut Device, work: Work) -> Result<Vec<u32>, Failure> {
     let frames = (work.steps / work.every).max(1);
     let room = (RECORD_WORDS / work.plan.frame_words.max(1)).clamp(1, frames);
-    let session = Session::new(device, work.plan, work.initial, room, work.deadline)?;
+    let features = device.device.features();
+    let session = Session::new(device, work.plan, work.initial, room, work.deadline);
+    if let Err(Failure::Machine(_)) = session {
+        super::launch::require_for_text(&work.plan.wgsl, features)?;
+    }
+    let session = session?;
     let mut run = Run {
         session,
         room,

@@ -218,16 +218,17 @@ impl Engine {
                 Err(Failure::Cut) => continue,
                 Err(Failure::Fault(fault)) => Err(Stop::Fault(fault)),
                 Err(Failure::Timeout) => Err(Stop::Timeout),
-                Err(Failure::Machine(message)) => Err(Stop::Machine(
-                    match codegen::validate(&compiled.plan.wgsl) {
-                        Err(invalid) => {
-                            format!(
-                                "docsite wrote invalid WGSL, which is its own fault; please report it\n{invalid}"
-                            )
-                        }
-                        _ => message,
-                    },
-                )),
+                Err(Failure::Machine(message)) => Err(Stop::Machine(match codegen::validate_with(
+                    &compiled.plan.wgsl,
+                    naga::valid::Capabilities::all(),
+                ) {
+                    Err(invalid) => {
+                        format!(
+                            "docsite wrote invalid WGSL, which is its own fault; please report it\n{invalid}"
+                        )
+                    }
+                    _ => message,
+                })),
             };
         }
         Err(Stop::Cut)

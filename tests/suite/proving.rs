@@ -414,12 +414,12 @@ expect found.start.xy == [vector(321, 654), vector(322, 658)];
 expect found.hits == 3 && found.lit;\n```\n";
     let project = Scratch::new(&[("laws/light/rays.wgsl", law), ("laws/light/rays.md", page)]);
     project.run(&["check"]).exits(0);
-    project.run(&["check", "--adapter", "interpreter"]).exits(3);
+    project.run(&["check", "--adapter", "interpreter"]).exits(0);
     project.edit("laws/light/rays.md", "ray([1, 2])", "ray(tinted(1))");
     project
         .run(&["check"])
         .exits(2)
-        .says("reads `tint`, which this call does not give");
+        .says("reaches `tint: f32`, which this call does not give");
     project.edit(
         "laws/light/rays.wgsl",
         "return x * tint;",

@@ -58,17 +58,17 @@ fn a_call_that_cannot_be_made_says_why() {
     let cases = [
         (
             "fx.own()",
-            "`own` reads `band`, which this call does not give",
+            "`own` reaches `band: Band`, which this call does not give",
         ),
         ("fx.own(band.lwo = 1.0)", "`band` has no field `lwo`"),
         ("fx.own(band = 0, band = 0)", "`band` is given twice"),
-        ("fx.width(band = 0)", "`width` takes nothing named `band`"),
+        ("fx.width(bend = 0)", "`width` takes nothing named `bend`"),
         (
             "fx.width(span(1.0, 2.0))",
             "this struct has `start` and `stop`, but the shader's `Band` has",
         ),
         ("fx.width(b.low = 1 m)", "must be a plain number"),
-        ("fx.stepped(1.0)", "`stepped` reads `STEP`"),
+        ("fx.stepped(1.0)", "`stepped` reaches `STEP: f32`"),
         (
             "fx.stepped(1.0, STEP = [1, 2])",
             "`STEP` is an override, so it takes one constant",

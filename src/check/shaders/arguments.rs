@@ -181,7 +181,10 @@ pub fn same_variable(
 fn takes(linked: &Linked) -> String {
     let parameters = listed(inputs(linked).map(|index| &*linked.parameters[index].name));
     let globals = typed(linked, settable(linked).map(|index| &linked.globals[index]));
-    match (parameters.is_empty(), globals.is_empty()) {
+    match (
+        inputs(linked).next().is_none(),
+        settable(linked).next().is_none(),
+    ) {
         (true, true) => "it takes nothing".into(),
         (false, true) => format!("it takes {parameters}"),
         (true, false) => format!("it takes, by name, {globals}"),

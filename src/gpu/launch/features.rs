@@ -45,12 +45,22 @@ fn lacks_feature(name: &str) -> Failure {
     lacks(format!("the feature `{name}`"))
 }
 
-pub fn require_for_code(kernel: &Kernel, features: Features) -> Result<(), Failure> {
-    let is_needed = |capability: Capabilities| {
-        let mut validator =
-            Validator::new(ValidationFlags::all(), Capabilities::all() - capability);
-        validator.validate(&kernel.module).is_err()
+/// A kernel that calls a shader may need what the shader does.
+pub fn require_for_text(wgsl: &str, features: Features) -> Result<(), Failure> {
+    match naga::front::wgsl::parse_str(wgsl) {
+        Ok(module) => require_for_code(&module, features),
+        Err(_) => Ok(()),
+    }
+}
+
+pub fn require_for_code(module: &naga::Module, features: Features) -> Result<(), Failure> {
+    let is_valid = |capabilities| {
+        Validator::new(ValidationFlags::all(), capabilities)
+            .validate(module)
+            .is_ok()
     };
+    let is_needed =
+        |capability| !is_valid(Capabilities::all() - capability) && is_valid(Capabilities::all());
     let mut absent = OF_SHADERS
         .iter()
         .filter(|(feature, ..)| !features.contains(*feature));

@@ -15,7 +15,7 @@ use super::pace::Pace;
 use crate::fingerprint::Fingerprint;
 use crate::resource::{Form, Layout, Resource};
 use crate::shader::{CASES_ABREAST, Code, Kernel, Launch};
-pub use features::wanted as wanted_features;
+pub use features::{require_for_text, wanted as wanted_features};
 pub use limits::{interpreter_limits, require_within};
 use memory::Memory;
 
@@ -40,7 +40,7 @@ impl<'a> Prepared<'a> {
                 "docsite made an invalid shader, which is its own fault; please report it: {reason}"
             ))
         })?;
-        features::require_for_code(&kernel, adapter.features())?;
+        features::require_for_code(&kernel.module, adapter.features())?;
         let mut forms: Vec<Form> = launch.bindings.iter().map(|bound| bound.form).collect();
         let mut workgroups = launch.workgroups;
         if let Code::Call(_) = launch.code {

@@ -34,7 +34,9 @@ class Executor {
       throw new Error(isSecureContext ? "This browser has no WebGPU." : "WebGPU needs a page served over HTTPS.");
     }
     const adapter = await navigator.gpu.requestAdapter().catch(() => null);
-    const device = await adapter?.requestDevice().catch(() => null);
+    // A program may call a shader that uses `f16`.
+    const requiredFeatures = adapter?.features.has("shader-f16") ? /** @type {const} */ (["shader-f16"]) : [];
+    const device = await adapter?.requestDevice({ requiredFeatures }).catch(() => null);
     if (!device) throw new Error("This browser has WebGPU, but offers no GPU adapter.");
     device.lost.then(() => onLost(new Error("The GPU device was lost.")));
     // Safari has ignored an assignment to `onuncapturederror`.
