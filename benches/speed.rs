@@ -1,6 +1,9 @@
 //! Times the binary on generated projects: `cargo bench`, or `cargo bench -- steps` for one part.
 //! Each result is a ratio of two measurements of one run.
 
+#[path = "speed/particles.rs"]
+mod particles;
+
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -375,6 +378,7 @@ fn main() {
     for (name, part) in [
         ("steps", steps as fn()),
         ("edit", edit),
+        ("particles", particles::run),
         ("cases", cases),
         ("csv", measured_data),
         ("formulas", formulas),

@@ -68,8 +68,8 @@ for (const name of pages) {
     for (const [round, picks] of settings.entries()) {
       await controls.evaluateAll(setControls, picks);
       for (const canvas of pointed) {
-        const { width } = await canvas.boundingBox();
-        const [x, y] = [round & 1, round & 2].map((far) => (far ? 0.97 : 0.03) * width);
+        const { width, height } = await canvas.boundingBox();
+        const [x, y] = [width, height].map((length, axis) => (round & (1 << axis) ? 0.97 : 0.03) * length);
         await canvas.hover({ position: { x, y } });
         await stage.page.mouse.down();
       }

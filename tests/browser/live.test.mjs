@@ -8,7 +8,7 @@ import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { buildProject, launch, repository, serve } from "./harness.mjs";
-import { assertNear, hideWebGpu, hurry, openStage, pixel } from "./stage.mjs";
+import { assertNear, hideWebGpu, hurry, openStage, pixel, placeIn } from "./stage.mjs";
 
 let browser, site, server;
 const show = (t, name, options) => openStage(t, browser, `${server.url}${name}/live/`, options);
@@ -197,8 +197,7 @@ describe("controls", () => {
       await stage.widget("frozen").click();
       await stage.button("Play").click();
       const canvas = stage.page.getByRole("img", { name: "Scene" });
-      const { width } = await canvas.boundingBox();
-      await canvas[gesture]({ position: { x: 0.75 * width, y: 0.125 * width } });
+      await canvas[gesture]({ position: await placeIn(canvas, 0.75, 0.125) });
       await stage.root.locator('[data-label="presses"]:not([data-value="0"])').waitFor();
       await stage.root.locator('[data-label="pressed"][data-value="false"]').waitFor();
       assertNear(await stage.value("at"), [11, 21.5], 0.03);
@@ -234,9 +233,36 @@ describe("drawing", () => {
       assert.equal((await at(3.3, -2.3))[3], 0, "a dart narrows to its tip");
       assert.deepEqual([(await at(1.5, -2.5))[3], (await at(0.5, -2.5))[3]], [255, 0], "a circle is hollow");
       const fitted = stage.page.getByRole("img", { name: "fitted" });
-      for (const across of [0.19, 0.81]) assert.deepEqual(await pixel(fitted, across, 0.5), [0, 255, 255, 255]);
+      const { width, height } = await fitted.boundingBox();
+      for (const side of [-0.31, 0.31]) {
+        assert.deepEqual(await pixel(fitted, 0.5 + (side * width) / height, 0.5), [0, 255, 255, 255], "it fits the width");
+      }
       const picture = stage.page.getByRole("img", { name: "Picture" });
       assert.deepEqual([await pixel(picture, 0, 0), await pixel(picture, 0.5, 0.5)], [[0, 255, 0, 255], [255, 0, 0, 255]]);
+    });
+
+    test(`a ${name} image lies at its lattice's place, and the nearest triangle is seen`, async (t) => {
+      const stage = await show(t, "mesh", { before });
+      await stage.idle(3);
+      const plate = stage.widget("plate").locator("canvas");
+      const { width, height } = await plate.boundingBox();
+      assertNear([width / height], [4], 0.05);
+      assert.ok(width > 0.9 * (await stage.root.boundingBox()).width);
+      const at = (x, y) => pixel(plate, 0.5 + (x - 1.5) / 2, 0.5 - (y - 0.5) / 2);
+      assert.deepEqual([await at(-0.4, 0.3), await at(3.4, 0.7)], [[38, 24, 84, 255], [250, 236, 112, 255]]);
+      assert.equal((await at(3.7, 0.3))[3], 0);
+      assert.match(await stage.widget("warmth").innerText(), /0 K\s*7 K/);
+
+      for (const way of ["Up", "Right", "Right"]) await stage.button(`Turn the view ${way}`).click();
+      await stage.idle(3);
+      const sails = stage.widget("sails").locator("canvas");
+      const [left, right] = [await pixel(sails, 0.35, 0.7), await pixel(sails, 0.65, 0.7)];
+      assert.ok(left[0] > 80 && left[0] < 255 && left[1] === 0, `${left}`);
+      assert.ok(right[1] > 80 && right[1] < 255 && right[0] === 0, `${right}`);
+      if (before) return;
+      await plate.hover({ position: await placeIn(plate, 1.25, 0.25) });
+      await stage.step();
+      assertNear(await stage.value("pointed"), [3, 1], 0.03);
     });
 
     test(`a ${name} chart shows a spike of one step`, async (t) => {
@@ -277,14 +303,14 @@ describe("drawing", () => {
     await turn("Left", 4);
     const [red, green] = await pixel(solid, 0.2, 0.52);
     assert.ok(red > 100 && green === 0);
-    const { width } = await solid.boundingBox();
-    await solid.hover({ position: { x: 0.7 * width, y: 0.4 * width } });
+    const place = await placeIn(solid, 0.7, 0.4);
+    await solid.hover({ position: place });
     await stage.step();
     const pointed = await stage.value("pointer");
     assertNear(pointed, [0, 1, -1], 0.06);
     await stage.page.keyboard.down("Shift");
     await stage.page.mouse.down();
-    await solid.hover({ position: { x: 0.7 * width + 100, y: 0.4 * width } });
+    await solid.hover({ position: { x: place.x + 100, y: place.y } });
     await stage.step();
     assert.equal((await pixel(solid, 0.2, 0.54))[3], 0);
     assert.deepEqual(await stage.value("pointer"), pointed);

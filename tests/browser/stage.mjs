@@ -64,12 +64,22 @@ export async function openStage(test, browser, url, { playing = false, ...option
   };
 }
 
-/** The red, green, blue and opacity of a canvas, at shares of its width and height. */
+/** The place at shares of the largest square in the middle of a canvas, which is what a scene's `width` spans. */
+export async function placeIn(canvas, across, down) {
+  const { width, height } = await canvas.boundingBox();
+  const side = Math.min(width, height);
+  return { x: width / 2 + (across - 0.5) * side, y: height / 2 + (down - 0.5) * side };
+}
+
+/** The red, green, blue and opacity of a picture at shares of its width and height, or of a scene as for `placeIn`. */
 export function pixel(canvas, across, down) {
   return canvas.evaluate(
-    (canvas, [across, down]) => [
-      ...canvas.getContext("2d").getImageData(across * canvas.width, down * canvas.height, 1, 1).data,
-    ],
+    (canvas, shares) => {
+      const size = [canvas.width, canvas.height];
+      const spans = canvas.closest(".live-picture") ? size : size.map(() => Math.min(...size));
+      const [x, y] = shares.map((share, axis) => size[axis] / 2 + (share - 0.5) * spans[axis]);
+      return [...canvas.getContext("2d").getImageData(x, y, 1, 1).data];
+    },
     [across, down],
   );
 }

@@ -89,6 +89,11 @@ fn syntax() {
 }
 
 #[test]
+fn particles() {
+    check("particles.md", 2);
+}
+
+#[test]
 fn units() {
     check("units.trait", 2);
 }

@@ -51,6 +51,22 @@ const PROCEDURES: &Grammar = &[
         "for (k in 0..2) { #statement# }"]),
 ];
 
+/// Gather, scatter, `near` and early exits, in integers. Places are whole numbers of metres, so distances are exact.
+#[rustfmt::skip]
+const PARTICLES: &Grammar = &[
+    ("one", 3, &["s.a", "s.step", "3", "sum(#knot#)", "k[#one# % size(k)].p", "(max(#thread#) where #thread# % 2 == 0)"]),
+    ("knot", 3, &["k.p", "k.q", "index(k)", "(#knot# * 5 + #one#)", "k[#knot# % size(k)].q", "t[#knot# % size(t)].p",
+        "sum(#thread#) by k[#thread# % size(k)]", "min(#thread#) by k[t.fixed]", "max(#knot#) by k[#one# % size(k)]",
+        "(count(t.p) by k[t.p] where t.p >= 0 && t.p < size(k))", "(#one# % 2 == 0 ? sum(#thread#) by k[t.fixed] : #knot#)",
+        "around(place(#knot#), place(k.p), #knot#, #one#)", "in_turn(place(k.q), place(#thread#), #thread#)"]),
+    ("thread", 3, &["t.p", "t.fixed", "index(t)", "(#thread# * 3 - #thread#)", "k[t.fixed].p", "k[#thread# % size(k)].q",
+        "sum(#knot#) by t[#knot# % size(t)]", "around(place(t.p), place(#knot#), k.q, 2)"]),
+    ("statement", 7, &["k.p = #knot#;", "k.q += #knot#;", "t.p = #thread#;", "s.a = #one#;", "k[#one# % size(k)].q -= #one#;",
+        "spread(k.q, #thread#, t.fixed, #one#);", "{ var own = #knot#; spread(own, t.p, #thread# % size(k), 1); k.p = own; }",
+        "if (#one# % 2 == 0) { #statement# } else { #statement# }",
+        "for (turn in 0..20) { if (turn == 1) { continue; } #statement# if (turn > #one# % 3) { break; } }"]),
+];
+
 /// Smooth everywhere, with slopes of modest size.
 #[rustfmt::skip]
 const SMOOTH: &Grammar = &[
@@ -186,6 +202,47 @@ fn procedures_compute_the_same_on_every_adapter_in_every_form() {
         );
             let proof = "let few = run(made, steps = 6, every = 2, c.size = 5);\nlet many = run(made, steps = 6, every = 2, c.size = 150);
             print(few.c, few.t, few.s, many.c, many.t, many.s);\nexpect true;";
+            (program, proof)
+        }),
+    );
+}
+
+#[test]
+fn particles_compute_the_same_on_every_adapter() {
+    assert_drivers_agree_with_the_interpreter(
+        "",
+        &project(3, |random| {
+            let body: Vec<String> = (0..2)
+                .map(|_| expand(PARTICLES, "statement", 1, random))
+                .collect();
+            let program = format!(
+            "struct row {{ integer p; integer q = 1; integer fixed; }};
+table<row> k;
+table<row> t;
+struct {{ integer a; integer step; }} s;
+vector<float<m>, 2> place(integer n) {{ return vector(n % 11 - 5, div(n, 11) % 7) * 1 m; }}
+integer around(vector<float<m>, 2> here, table<vector<float<m>, 2>> places, table<integer> w, integer size)
+{{
+  return sum(w) where near(places, here, (size % 3 + 0.5) * 1 m, vector(8 m, 0 m));
+}}
+integer in_turn(vector<float<m>, 2> here, table<vector<float<m>, 2>> places, table<integer> w)
+{{
+  var total = 0;
+  for (j in near(places, here, 1.5 m)) {{ total += j * w[j]; }}
+  return total;
+}}
+void spread(var table<integer> into, table<integer> w, table<integer> to, integer times)
+{{
+  if (times % 4 == 0) {{ return; }}
+  into += sum(w + into[to]) by into[to];
+}}
+void start() {{ t.fixed = 7 * index(t) % size(k); t.p = index(t); }}
+void main() {{ s.step += 1; k.p += index(k);\n{} }}",
+            body.join("\n")
+        );
+            let proof = "let few = run(made, steps = 3, k.size = 4, t.size = 6);
+let many = run(made, steps = 3, k.size = 90, t.size = 200);
+print(few.k, few.t, few.s, many.k, many.t, many.s);\nexpect true;";
             (program, proof)
         }),
     );
