@@ -5,9 +5,9 @@ use std::sync::Arc;
 use katex::define_environment::{EnvContext, EnvSpec};
 use katex::define_function::{FunctionContext, FunctionDefSpec, FunctionPropSpec};
 use katex::macro_expander::MacroMap;
-use katex::macros::{MacroContextInterface, MacroDefinition, MacroExpansionResult};
+use katex::macros::{MacroContextInterface, MacroDefinition, MacroExpansion, MacroExpansionResult};
 use katex::parser::parse_node::{AlignSpec, NodeType, ParseNode, ParseNodeHtml};
-use katex::types::{ArgType, Mode, ParseErrorKind};
+use katex::types::{ArgType, Mode, Token};
 use katex::{KatexContext, ParseError};
 
 use super::tree::marker;
@@ -94,10 +94,18 @@ const IN_TEXT: &str = r"_ \_ & \& ^ \textasciicircum \alpha α \beta β \gamma �
 fn define_in_text(table: &mut MacroMap) {
     let words: Vec<&'static str> = IN_TEXT.split(' ').collect();
     for &[name, body] in words.as_chunks().0 {
-        // KaTeX takes a macro that fails for no macro, so in mathematics the token keeps its meaning.
-        let expand = move |input: &mut dyn MacroContextInterface<'_>| match input.mode() {
-            Mode::Text => Ok(MacroExpansionResult::String(body.to_owned())),
-            Mode::Math => Err(ParseError::new(ParseErrorKind::MacroDefinitionMismatch)),
+        let expand = move |input: &mut dyn MacroContextInterface<'_>| {
+            let itself = Token {
+                noexpand: Some(true),
+                ..Token::new(name, None)
+            };
+            Ok(match input.mode() {
+                Mode::Text => MacroExpansionResult::String(body.to_owned()),
+                Mode::Math => MacroExpansionResult::Expansion(MacroExpansion {
+                    tokens: vec![itself],
+                    ..MacroExpansion::default()
+                }),
+            })
         };
         table.insert(name.to_owned(), MacroDefinition::Function(Arc::new(expand)));
     }

@@ -145,6 +145,7 @@ fn a_macro_lasts_until_it_is_defined_again() {
     ];
     assert_eq!(words(&formulas), ["", "rbax^2y^nz/2", "srcurl B"]);
     assert_eq!(html(formulas[0]), "");
+    assert_eq!(words(&[r"\let\a=\alpha", r"\a \text{\a}"]), ["", "αα"]);
     assert!(one(r"\broken").unwrap_err().contains("docsite.json"));
 }
 

@@ -260,18 +260,16 @@ impl<'a> Finder<'a> {
     fn is_loose(&self, whole: &Range<usize>, inside: &Range<usize>) -> bool {
         let latex = &self.text[inside.clone()];
         let is_word = |sign: char| sign.is_ascii_alphanumeric() || sign == '$' || sign == '{';
-        let is_price =
-            latex.trim() != latex && latex.starts_with(|sign: char| sign.is_ascii_digit());
+        let is_price = latex.starts_with(|sign: char| sign.is_ascii_digit());
         let is_variable = latex.starts_with(['{', '('])
             || latex.bytes().take_while(u8::is_ascii_uppercase).count() > 1;
+        let is_prose = latex.trim() != latex && (is_price || is_variable);
+        let touches_word = self.text[..whole.start].ends_with(is_word)
+            || self.text[whole.end..].starts_with(is_word);
+        let is_end_taken =
+            self.verbatim_at(inside.end).is_some() || self.seen.contains_key(&inside.end);
         is_latex(latex)
-            && !latex.contains(['\n', '`'])
-            && !is_price
-            && !(is_variable && latex.trim() != latex)
-            && !self.text[..whole.start].ends_with(is_word)
-            && !self.text[whole.end..].starts_with(is_word)
-            && self.verbatim_at(inside.end).is_none()
-            && !self.seen.contains_key(&inside.end)
+            && !(latex.contains(['\n', '`']) || is_prose || touches_word || is_end_taken)
     }
 
     /// The text at `inside`, less the `>` of the block quotes in which the formula at `at` stands.

@@ -12,21 +12,12 @@ fn check(code: &str) -> Run {
 
 #[test]
 fn the_examples_of_the_manual_build() {
-    let project = Scratch::new(&[]);
     let manual = [
         include_str!("../../docs/references.md"),
         include_str!("../../docs/data.md"),
         include_str!("../../docs/plots.md"),
     ];
-    for example in manual
-        .iter()
-        .flat_map(|page| page.split("<!-- file: ").skip(1))
-    {
-        let (path, block) = example.split_once(" -->\n").unwrap();
-        let (opening, rest) = block.split_once('\n').unwrap();
-        let fence = opening.trim_end_matches(char::is_alphabetic);
-        project.write(path, rest.split_once(&format!("\n{fence}\n")).unwrap().0);
-    }
+    let project = Scratch::of_examples(&manual);
     project.interpret(&["build"]).exits(0).never_says("warning");
     assert!(
         project

@@ -93,16 +93,7 @@ const MANUAL: [&str; 2] = [
 
 #[test]
 fn the_examples_in_the_manual_build() {
-    let project = Scratch::new(&[]);
-    for example in MANUAL
-        .iter()
-        .flat_map(|page| page.split("<!-- file: ").skip(1))
-    {
-        let (path, block) = example.split_once(" -->\n").unwrap();
-        let (opening, rest) = block.split_once('\n').unwrap();
-        let fence = opening.trim_end_matches(char::is_alphabetic);
-        project.write(path, rest.split_once(&format!("\n{fence}\n")).unwrap().0);
-    }
+    let project = Scratch::of_examples(&MANUAL);
     project.run(&["build"]).exits(0);
     let home = project.read("site/index.html");
     assert!(

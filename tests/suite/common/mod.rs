@@ -51,6 +51,21 @@ impl Scratch {
         }
     }
 
+    /// A project of the fences that `<!-- file: PATH -->` marks in pages of the manual.
+    pub fn of_examples(manual: &[&str]) -> Self {
+        let project = Self::new(&[]);
+        for example in manual
+            .iter()
+            .flat_map(|page| page.split("<!-- file: ").skip(1))
+        {
+            let (path, block) = example.split_once(" -->\n").unwrap();
+            let (opening, rest) = block.split_once('\n').unwrap();
+            let fence = opening.trim_end_matches(char::is_alphabetic);
+            project.write(path, rest.split_once(&format!("\n{fence}\n")).unwrap().0);
+        }
+        project
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.root.join(path)
     }
