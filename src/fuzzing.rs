@@ -159,3 +159,7 @@ pub fn page(bytes: &[u8]) {
 pub fn shader(text: &str, ending: &str) {
     on_large_stack(|| crate::shader::fuzz::exercise(text, ending));
 }
+
+pub fn csv(text: &str) {
+    on_large_stack(|| crate::data::exercise(text));
+}
