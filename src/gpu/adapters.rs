@@ -1,10 +1,10 @@
 //! Finds adapters, and lends out the chosen one's devices.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use super::device::Device;
 use super::launch::Prepared;
-use super::{Failure, Work};
+use super::{Failure, Work, lavapipe};
 use crate::plan::{AdapterInfo, AdapterKind};
 use crate::resource::Resource;
 use crate::shader::Launch;
@@ -16,7 +16,7 @@ pub const INSTALL_ADVICE: &str = "install your GPU's driver or, with no GPU, a s
 const MOST_IDLE_DEVICES: usize = 16;
 
 /// Making instances or devices on several threads at once has crashed drivers, so there is one instance and one lock.
-static ADAPTERS: LazyLock<Vec<Gpu>> = LazyLock::new(find);
+static ADAPTERS: LazyLock<Vec<Gpu>> = LazyLock::new(|| lavapipe::without_optimiser(find));
 static CREATING: Mutex<()> = Mutex::new(());
 
 pub struct Gpu {
@@ -24,6 +24,8 @@ pub struct Gpu {
     adapter: wgpu::Adapter,
     /// A software driver compiles one pipeline at a time on a device, so each thread borrows a device of its own.
     idle: Mutex<Vec<Device>>,
+    /// The same adapter with its driver's optimiser, if this one is without.
+    optimising: OnceLock<Option<Box<Gpu>>>,
 }
 
 /// Every adapter that can run compute shaders, best first.
@@ -70,6 +72,7 @@ fn find() -> Vec<Gpu> {
             info,
             adapter,
             idle: Mutex::default(),
+            optimising: OnceLock::new(),
         }
     };
     adapters.into_iter().map(gpu).collect()
@@ -102,9 +105,30 @@ impl Gpu {
         self.adapter.limits()
     }
 
+    /// Where work runs that is worth optimising. If no such driver can be had, it is only slower.
+    fn for_long_work(&self) -> &Self {
+        let load = || {
+            if !(self.is_lavapipe() && lavapipe::skips_optimiser()) {
+                return None;
+            }
+            let _one_at_a_time = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
+            let found = lavapipe::with_optimiser(find).ok()?;
+            found
+                .into_iter()
+                .find(|gpu| gpu.info == self.info)
+                .map(Box::new)
+        };
+        self.optimising.get_or_init(load).as_deref().unwrap_or(self)
+    }
+
     pub fn run(&self, work: Work) -> Result<Vec<u32>, Failure> {
         let wgsl = work.plan.wgsl.clone();
-        self.on_device(
+        let gpu = if work.plan.is_brief(work.steps) {
+            self
+        } else {
+            self.for_long_work()
+        };
+        gpu.on_device(
             |device| device.has_compiled(&wgsl),
             |device| super::run::run(device, work),
         )
@@ -113,7 +137,7 @@ impl Gpu {
     /// Leaves in each writable resource what the shader did.
     pub fn launch(&self, launch: &Launch, resources: &mut [Resource<f64>]) -> Result<(), Failure> {
         let prepared = Prepared::new(launch, resources, &self.adapter)?;
-        self.on_device(
+        self.for_long_work().on_device(
             |device| device.has_pipeline(prepared.key),
             |device| prepared.run(device, resources),
         )
@@ -181,6 +205,7 @@ mod tests {
                 dispatches,
                 repeats: false,
                 cost: 1.0,
+                cautious_cost: 1.0,
             },
             show: Routine::default(),
             control: vec![0; 8],

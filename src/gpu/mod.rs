@@ -3,6 +3,7 @@
 mod adapters;
 mod device;
 mod launch;
+mod lavapipe;
 mod pace;
 mod run;
 mod session;

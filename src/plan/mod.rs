@@ -54,6 +54,20 @@ pub struct Routine {
     /// A rough count of the operations in one step, to size the first submission.
     #[serde(skip)]
     pub cost: f64,
+    /// The same count, had every loop many turns.
+    #[serde(skip)]
+    pub cautious_cost: f64,
+}
+
+/// What a software adapter does in a few milliseconds: less than it takes to optimise the smallest shader.
+const BRIEF_COST: f64 = 1e7;
+
+impl Plan {
+    /// Whether this many steps would be over before an optimiser could pay for itself.
+    pub fn is_brief(&self, steps: usize) -> bool {
+        let once = self.start.cautious_cost + self.show.cautious_cost;
+        once + self.step.cautious_cost * steps as f64 <= BRIEF_COST
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

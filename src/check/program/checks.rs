@@ -39,21 +39,21 @@ fn assigned_value(step: &Step, column: ColumnId) -> Option<&Expr> {
     matches!(place.kind, ExprKind::State(id) if id == column).then_some(value)
 }
 
+/// Whether no step could make the check false.
 fn is_only_set_true(program: &Program, column: ColumnId) -> bool {
-    // One that starts false shows that the code which sets it has been reached.
-    let mut is_always_true = true;
-    for steps in [&program.start, &program.main] {
-        let is_sure = |step: &Step| {
-            assigned_value(step, column).is_some_and(|value| value.as_number() == Some(1.0))
-        };
-        let mut writers = steps.iter().filter(|step| {
-            Access::of(std::slice::from_ref(step))
-                .writes
-                .contains(&column)
-        });
-        is_always_true &= writers.all(is_sure);
-    }
-    is_always_true
+    let writes = |step: &&Step| {
+        Access::of(std::slice::from_ref(*step))
+            .writes
+            .contains(&column)
+    };
+    let sets_true =
+        |step| assigned_value(step, column).is_some_and(|value| value.as_number() == Some(1.0));
+    program
+        .start
+        .iter()
+        .chain(&program.main)
+        .filter(writes)
+        .all(sets_true)
 }
 
 /// Whether a step's verdict, or that of a loop's turn, is replaced unread.

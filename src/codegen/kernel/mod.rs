@@ -4,6 +4,7 @@
 //! - a small program whose rows are coupled runs whole in one invocation;
 //! - any other is dispatched a phase at a time. No form needs a barrier.
 
+mod cost;
 mod looped;
 mod medium;
 mod memory;
@@ -15,9 +16,7 @@ use self::medium::Medium;
 use super::layout::Layout;
 use super::schedule::{self, Node};
 use super::wgsl::Writer;
-use crate::ir::{
-    Access, ByCollection, CollectionId, ColumnId, Extents, Lowered, Program, Step, each_leaf,
-};
+use crate::ir::{Access, ByCollection, CollectionId, ColumnId, Extents, Lowered, Program, Step};
 use crate::plan::{Dispatch, PAGE_WORDS, Plan, Routine, control, status};
 
 pub const WORKGROUP_SIZE: usize = 64;
@@ -110,6 +109,7 @@ struct Kernel<'a> {
     program: &'a Program,
     extents: &'a Extents,
     layout: &'a Layout,
+    effort: Effort,
     medium: Medium,
     /// Each collection's field of the control buffer.
     collections: ByCollection<String>,
@@ -151,6 +151,7 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         program,
         extents,
         layout: &layout,
+        effort: request.effort,
         medium: Medium::choose(
             request.tuning,
             &procedures[Entry::Advance as usize],
@@ -206,7 +207,7 @@ impl<'a> Request<'a> {
         let has_control_flow = steps.iter().any(|step| !matches!(step, Step::Rows(..)));
         let form = if schedule::rows_are_independent(steps) && (is_usual || !has_control_flow) {
             Form::Independent
-        } else if is_usual && visits(steps, self.program, self.extents) <= MOST_SERIAL_ROWS {
+        } else if is_usual && cost::visits(steps, self.program, self.extents) <= MOST_SERIAL_ROWS {
             Form::Serial
         } else {
             Form::Phased
@@ -226,44 +227,6 @@ impl<'a> Request<'a> {
             nodes,
         }
     }
-}
-
-/// How many rows a step of this work reads: each row of the collection, times each row that it scans.
-fn rows_read(
-    step: &Step,
-    collection: Option<CollectionId>,
-    program: &Program,
-    extents: &Extents,
-) -> usize {
-    let facts = Access::of(std::slice::from_ref(step)).facts;
-    let scanned = facts
-        .loads
-        .iter()
-        .filter(|_| facts.loops)
-        .map(|column| extents.rows(program.columns[*column].collection));
-    let is_stretches = collection.is_some_and(|id| {
-        matches!(
-            program.collections[id].shape,
-            crate::ir::Shape::Stretches(_)
-        )
-    });
-    scanned.max().unwrap_or(1).saturating_mul(if is_stretches {
-        1
-    } else {
-        extents.rows(collection)
-    })
-}
-
-/// The most rows that any one statement reads.
-fn visits(steps: &[Step], program: &Program, extents: &Extents) -> usize {
-    let mut most = 0;
-    each_leaf(steps, &mut |step, collection| {
-        // A row's own work is worth more than a glance at another row.
-        most = most
-            .max(rows_read(step, collection, program, extents))
-            .max(4 * extents.rows(collection));
-    });
-    most
 }
 
 pub fn dispatch(entry: &str, invocations: usize) -> Dispatch {
@@ -288,18 +251,11 @@ impl Kernel<'_> {
         if procedure.steps.is_empty() && procedure.entry != Entry::Advance {
             return Routine::default();
         }
-        let mut cost = 1.0;
-        each_leaf(procedure.steps, &mut |step, collection| {
-            let facts = Access::of(std::slice::from_ref(step)).facts;
-            let turns = if facts.loops && facts.loads.is_empty() {
-                16.0
-            } else {
-                1.0
-            };
-            cost += rows_read(step, collection, self.program, self.extents) as f64
-                * facts.size as f64
-                * turns;
-        });
+        let cost = cost::usual(procedure.steps, self.program, self.extents);
+        let cautious_cost = match self.effort {
+            Effort::Usual => cost::cautious(procedure.steps, self.program, self.extents),
+            _ => f64::INFINITY,
+        };
         let repeats = procedure.form == Form::Phased;
         let dispatches = match procedure.form {
             Form::Independent => vec![self.independent(&procedure)],
@@ -310,6 +266,7 @@ impl Kernel<'_> {
             dispatches,
             repeats,
             cost,
+            cautious_cost,
         }
     }
 
