@@ -107,7 +107,7 @@ fn the_library_holds_with_room_on_swiftshader() {
 /// The manual's `trait` fences are files, its `program` fences cells, and each `proof` fence a proof.
 #[test]
 fn the_examples_of_the_manual_hold() {
-    for name in ["language.md", "particles.md", "proofs.md"] {
+    for name in ["inputs.md", "language.md", "particles.md", "proofs.md"] {
         let manual = std::fs::read_to_string(
             Path::new(env!("CARGO_MANIFEST_DIR"))
                 .join("docs")

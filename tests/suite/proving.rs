@@ -131,7 +131,8 @@ fn a_page_that_is_not_checked_again_misses_no_change_elsewhere() {
         json(&project, &[]).exits(0).printed("v"),
         [2.0, 3.0, 4.0, 5.0]
     );
-    assert_eq!(project.files(".docsite/pages").len(), 1);
+    // The page's outline, and the shader's definitions.
+    assert_eq!(project.files(".docsite/pages").len(), 2);
     for (file, old, new, expected) in [
         ("laws/_constant.trait", "= 2", "= 6", [6.0, 3.0, 4.0, 5.0]),
         ("laws/_struct.trait", "= 1", "= 2", [12.0, 3.0, 4.0, 5.0]),
