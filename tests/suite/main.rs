@@ -11,6 +11,7 @@ mod loading;
 mod mounts;
 mod mutants;
 mod output_folder;
+mod particles;
 mod proving;
 mod reports;
 mod scaffold;
