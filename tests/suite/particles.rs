@@ -25,7 +25,9 @@ expect last(run(faults, steps = 5, every = 5 SETTING).clock.step) == 5;
 ";
 
 fn check_on_both(statement: &str, setting: &str, judge: impl Fn(Run)) {
-    let page = PROGRAM.replace("STATEMENT", statement).replace("SETTING", setting);
+    let page = PROGRAM
+        .replace("STATEMENT", statement)
+        .replace("SETTING", setting);
     let project = Scratch::new(&[("laws/page.md", &page)]);
     judge(project.run(&["check"]));
     judge(project.interpret(&["check"]));
@@ -34,13 +36,29 @@ fn check_on_both(statement: &str, setting: &str, judge: impl Fn(Run)) {
 #[test]
 fn a_fault_names_its_line_its_row_and_its_step() {
     for (statement, message) in [
-        ("rows.w = rows[is_odd ? 200 : 0].w;", "it is 200, and the length is 200"),
-        ("rows.w = sum(rows.w) by rows[is_odd ? -1 : 0];", "it is -1, and the length is 200"),
-        ("rows.w = sample(cells.w, rows.x / (is_odd ? settings.zero : 1));", "a place that is not finite"),
-        ("rows.w = inverse(diagonal(vector(1.0, is_odd ? 0 : 1)))[0, 0];", "the matrix is singular"),
+        (
+            "rows.w = rows[is_odd ? 200 : 0].w;",
+            "it is 200, and the length is 200",
+        ),
+        (
+            "rows.w = sum(rows.w) by rows[is_odd ? -1 : 0];",
+            "it is -1, and the length is 200",
+        ),
+        (
+            "rows.w = sample(cells.w, rows.x / (is_odd ? settings.zero : 1));",
+            "a place that is not finite",
+        ),
+        (
+            "rows.w = inverse(diagonal(vector(1.0, is_odd ? 0 : 1)))[0, 0];",
+            "the matrix is singular",
+        ),
     ] {
         check_on_both(statement, "", |run| {
-            run.exits(1).says(message).says("laws/page.md:12:").says("step 3").says("row 77");
+            run.exits(1)
+                .says(message)
+                .says("laws/page.md:12:")
+                .says("step 3")
+                .says("row 77");
         });
     }
 }
@@ -81,7 +99,11 @@ void main() {{ dots.x.y += 1 m; {body} }}
     project.interpret(&["build"]).exits(0);
     let html = project.read("site/page/live/index.html");
     let json = &html[html.find("{\"plan\"").unwrap()..];
-    let live: serde_json::Value = serde_json::Deserializer::from_str(json).into_iter().next().unwrap().unwrap();
+    let live: serde_json::Value = serde_json::Deserializer::from_str(json)
+        .into_iter()
+        .next()
+        .unwrap()
+        .unwrap();
     live["plan"]["step"]["dispatches"].as_array().unwrap().len()
 }
 
@@ -116,8 +138,14 @@ expect last(run(adding, steps = 1).rows.total) == [1, 7];
 ```
 ";
     let project = Scratch::new(&[("laws/tally.trait", law), ("laws/tally.md", page)]);
-    project.interpret(&["check", "--mutate"]).exits(0).says("0 of 1 mutant");
-    project.interpret(&["export"]).exits(0).never_says("tally_add");
+    project
+        .interpret(&["check", "--mutate"])
+        .exits(0)
+        .says("0 of 1 mutant");
+    project
+        .interpret(&["export"])
+        .exits(0)
+        .never_says("tally_add");
 }
 
 #[test]
@@ -137,5 +165,7 @@ void main() { probes.seen = seen(probes.x, grains.x); }
 expect last(run(heap, steps = 1).probes.seen) == 70000;
 ```
 ";
-    Scratch::new(&[("laws/heap.md", page)]).run(&["check"]).exits(0);
+    Scratch::new(&[("laws/heap.md", page)])
+        .run(&["check"])
+        .exits(0);
 }

@@ -27,12 +27,17 @@ pub fn require_room(
     span: Span,
 ) -> Outcome<()> {
     let words = |column: &ir::Column| column.ty.width() * extents.rows(column.collection);
-    let state = program
+    // What is read across rows has a place too: the compiler's sorts and grids are such.
+    let procedures = [&program.start, &program.main, &program.show];
+    let loaded: Vec<ColumnId> = procedures
+        .into_iter()
+        .flat_map(|steps| ir::Access::of(steps).facts.loads)
+        .collect();
+    let stored = program
         .columns
-        .iter()
-        .filter(|column| !column.scratch)
-        .map(words)
-        .sum();
+        .iter_enumerated()
+        .filter(|(id, column)| !column.scratch || loaded.contains(id));
+    let state = stored.map(|(_, column)| words(column)).sum();
     crate::codegen::require_room(state).map_err(|message| Abort::mistake(span, message))?;
     let numbers = recorded
         .iter()
