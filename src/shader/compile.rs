@@ -59,7 +59,7 @@ pub fn validate(
     module: &Module,
 ) -> Result<ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-    validator.validate(module).map_err(Into::into)
+    validator.validate(module)
 }
 
 /// An error's causes run from the whole function down to the mistake itself.

@@ -45,12 +45,12 @@ pub use call::{Call, Setting};
 pub use catalogue::{included_paths, namespace};
 pub use comment::above as comment_above;
 pub use defines::{Define, Defines};
-pub use example::Example;
+
 pub use kernel::{CASES_ABREAST, Kernel};
 pub use launch::{Bound, Code, Launch, Target};
 pub use linked::{Linked, Root};
 pub use outline::{Item, Outline};
-pub use reflect::{Class, Global, GlobalHandle, Parameter, Passing};
+pub use reflect::{Class, Global, GlobalHandle, Passing};
 pub use selects::without_indexing;
 pub use text::token::{Token, TokenKind};
 

@@ -17,7 +17,7 @@ const TOKENS: &[(&str, &str)] = &[
 
 pub fn plain(message: &str) -> String {
     let message = unmarked(message);
-    let quoted = |start: &str, end: char| Some(message.split_once(start)?.1.split(end).next()?);
+    let quoted = |start: &str, end: char| message.split_once(start)?.1.split(end).next();
     if message.starts_with("The `return` expression None") {
         return "the function can end without returning a value".into();
     }
