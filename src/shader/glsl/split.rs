@@ -140,7 +140,10 @@ impl Splitter {
             ([keyword, name, open, ..], _) if keyword.is("struct") && open.is("{") => {
                 let end = after_group(rest, 2);
                 self.structure(&rest[..end]);
-                self.variables(qualifiers, &[std::slice::from_ref(name), &rest[end..]].concat());
+                self.variables(
+                    qualifiers,
+                    &[std::slice::from_ref(name), &rest[end..]].concat(),
+                );
             }
             (_, Some(open @ 2..)) if rest[open].is("(") => self.function(rest, open),
             (_, Some(1)) if rest[1].is("{") && !qualifiers.is_empty() => {
