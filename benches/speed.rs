@@ -3,6 +3,8 @@
 
 #[path = "speed/particles.rs"]
 mod particles;
+#[path = "speed/dispatch.rs"]
+mod dispatch;
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -379,6 +381,7 @@ fn main() {
         ("steps", steps as fn()),
         ("edit", edit),
         ("particles", particles::run),
+        ("dispatch", dispatch::dispatch),
         ("cases", cases),
         ("csv", measured_data),
         ("formulas", formulas),

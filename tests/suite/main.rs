@@ -4,6 +4,7 @@ mod book_data;
 mod book_formulas;
 mod commands;
 mod common;
+mod dispatch;
 mod language;
 mod language_errors;
 mod language_generated;

@@ -15,16 +15,15 @@ fn the_dialects_on_swiftshader() {
 
 const MOUNT: (&str, &str) = ("docsite.json", r#"{ "shaders": { "fx": "engine" } }"#);
 
-fn proof(code: &str) -> String {
+pub fn proof(code: &str) -> String {
     format!("## Limit: it\n\n```proof\n{code}\n```\n\n")
 }
 
 /// The manual's shaders are files of the mount `fx`, each named in its first line.
-#[test]
-fn the_examples_of_the_manual_hold() {
+pub fn manual_as_project(manual: &str) -> Scratch {
     let project = Scratch::new(&[MOUNT]);
     let mut page = String::new();
-    for fence in include_str!("../../docs/shaders.md")
+    for fence in manual
         .split("\n```")
         .skip(1)
         .step_by(2)
@@ -39,7 +38,12 @@ fn the_examples_of_the_manual_hold() {
         }
     }
     project.write("laws/examples.md", &page);
-    let report = project
+    project
+}
+
+#[test]
+fn the_examples_of_the_manual_hold() {
+    let report = manual_as_project(include_str!("../../docs/shaders.md"))
         .run(&["check", "--format", "json", "--deny-warnings"])
         .exits(0)
         .json();
