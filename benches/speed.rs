@@ -1,10 +1,10 @@
 //! Times the binary on generated projects: `cargo bench`, or `cargo bench -- steps` for one part.
 //! Each result is a ratio of two measurements of one run.
 
-#[path = "speed/particles.rs"]
-mod particles;
 #[path = "speed/dispatch.rs"]
 mod dispatch;
+#[path = "speed/particles.rs"]
+mod particles;
 
 use std::fs;
 use std::process::{Command, Stdio};

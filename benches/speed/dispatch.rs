@@ -33,10 +33,16 @@ expect mean(after.next) == 0.5 within 0.01%;
 
 pub fn dispatch() {
     for (what, body) in [("with no loop", STRAIGHT), ("with a loop", LOOPED)] {
-        let wgsl = SHADER.replace("BODY", body).replace("LANES", &LANES.to_string());
+        let wgsl = SHADER
+            .replace("BODY", body)
+            .replace("LANES", &LANES.to_string());
         let project = Project::new();
         project.write("laws/smooth.wgsl", &wgsl, &[]);
-        project.write("laws/smooth.md", PAGE, &[("ELEMENTS", ELEMENTS), ("STEPS", STEPS), ("LANES", LANES)]);
+        project.write(
+            "laws/smooth.md",
+            PAGE,
+            &[("ELEMENTS", ELEMENTS), ("STEPS", STEPS), ("LANES", LANES)],
+        );
         let bare = |_| {
             let began = Instant::now();
             assert!((mean_after_bare_calls(&wgsl) - 0.5).abs() < 1e-4);
@@ -44,35 +50,61 @@ pub fn dispatch() {
         };
         let seconds = (0..3).map(bare).fold(f64::INFINITY, f64::min);
         let what = format!("2^22 elements for 100 steps, {what}, against bare wgpu");
-        compare(&what, project.best(&["check", "--no-cache"]), Cost { seconds, mebibytes: 0.0 });
+        compare(
+            &what,
+            project.best(&["check", "--no-cache"]),
+            Cost {
+                seconds,
+                mebibytes: 0.0,
+            },
+        );
     }
 }
 
 fn mean_after_bare_calls(wgsl: &str) -> f64 {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::empty();
-    let adapter = pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default())).unwrap();
+    let adapter =
+        pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()))
+            .unwrap();
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source,
+        }),
         entry_point: None,
         compilation_options: Default::default(),
         cache: None,
     });
-    let ramp: Vec<f32> = (0..ELEMENTS).map(|index| index as f32 / (ELEMENTS - 1) as f32).collect();
+    let ramp: Vec<f32> = (0..ELEMENTS)
+        .map(|index| index as f32 / (ELEMENTS - 1) as f32)
+        .collect();
     let filled = |usage| {
         let contents = bytemuck::cast_slice(&ramp);
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
     };
-    let buffers = [(); 2].map(|()| filled(wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC));
+    let buffers =
+        [(); 2].map(|()| filled(wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC));
     let staging = filled(wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
     let groups = [[0, 1], [1, 0]].map(|order: [u32; 2]| {
-        let entry = |index: usize| wgpu::BindGroupEntry { binding: order[index], resource: buffers[index].as_entire_binding() };
+        let entry = |index: usize| wgpu::BindGroupEntry {
+            binding: order[index],
+            resource: buffers[index].as_entire_binding(),
+        };
         let layout = &pipeline.get_bind_group_layout(0);
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &[0, 1].map(entry) })
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &[0, 1].map(entry),
+        })
     });
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());

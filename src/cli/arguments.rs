@@ -42,6 +42,9 @@ pub struct Common {
     /// Look inside each claim's ranges for the input that comes nearest to failing
     #[arg(long, global = true)]
     pub search: bool,
+    /// Judge each claim under the errors that WGSL allows any GPU
+    #[arg(long, global = true)]
+    pub portable: bool,
     /// The seed of the random cases
     #[arg(long, global = true, default_value_t = 0, value_name = "N")]
     pub seed: u64,
@@ -142,6 +145,7 @@ impl Common {
             shard: None,
             mutate: false,
             search: self.search,
+            portable: self.portable,
         }
     }
 }

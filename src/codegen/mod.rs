@@ -11,9 +11,10 @@ mod tests;
 mod wgsl;
 
 pub use export::export;
-pub use kernel::{Compiled, Effort, Request, Tuning, compile, require_room};
+pub use kernel::{Compiled, Effort, Request, Tuning, compile, compile_traced, require_room};
 pub use layout::{from_word, to_word};
 pub use live::live;
+pub use wgsl::Trace;
 
 /// Checks generated WGSL as wgpu will. An error is a fault of docsite's.
 pub fn validate(wgsl: &str) -> Result<(), String> {

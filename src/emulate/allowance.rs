@@ -178,6 +178,7 @@ impl Allowance {
             FloatOp::Add => self.add(a, b),
             FloatOp::Subtract => self.subtract(a, b),
             FloatOp::Multiply => self.multiply(a, b),
+            FloatOp::Square => self.multiply(a.abs(), a.abs()),
             _ => self.function(op, a, b),
         }
     }
@@ -253,8 +254,8 @@ impl Allowance {
                 self.of(Multiply, self.unary(Log, ratio), half)
             }
             Cbrt | Log10 | Unpromised => Range::ANYTHING,
-            Add | Subtract | Multiply | Negate | Abs | Sign | Min | Max | Floor | Ceil | Round
-            | Trunc | Ldexp | Fraction | Convert | Quantize => self.rounded(exact()),
+            Add | Subtract | Multiply | Square | Negate | Abs | Sign | Min | Max | Floor | Ceil
+            | Round | Trunc | Ldexp | Fraction | Convert | Quantize => self.rounded(exact()),
         }
     }
 
@@ -329,7 +330,18 @@ impl Allowance {
         let allowed = self.within(exact, |end| {
             rounding * (share * end.abs() + absolute) + lost
         });
-        if absolute == 0.0 {
+        // Where an argument is flushed, an odd function is left with its higher terms, whose sign may be either.
+        let is_odd = matches!(
+            op,
+            FloatOp::Sin
+                | FloatOp::Asin
+                | FloatOp::Atan
+                | FloatOp::Atan2
+                | FloatOp::Sinh
+                | FloatOp::Tanh
+        );
+        let may_cross = is_odd && exact.abs().low < lost && exact != Range::ZERO;
+        if absolute == 0.0 && !may_cross {
             keeping_sign(exact, allowed)
         } else {
             allowed

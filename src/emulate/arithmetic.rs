@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::operation::{Blend, FloatOp, Op, Precision};
+use super::operation::{Blend, FloatOp, IntegerOp, Op, Precision, Sign};
 use super::program::SiteId;
+use crate::plan::Scalar;
 use crate::resource::Encoding;
 
 /// Holds one scalar of any type.
@@ -21,6 +22,31 @@ pub trait Cell: Copy {
 
     /// What may be either of them.
     fn or(self, other: Self) -> Self;
+
+    /// The result of an operation on bits, which is the same in any arithmetic.
+    fn recast(self, op: Op) -> Self;
+
+    /// As a kernel's state holds it.
+    fn to_word(self, kind: Scalar) -> Self {
+        self.recast(match kind {
+            Scalar::Float => Op::ToBits(Precision::Single),
+            _ => Op::Integer(IntegerOp::Reinterpret, Sign::Unsigned),
+        })
+    }
+
+    fn of_word(self, kind: Scalar) -> Self {
+        self.recast(match kind {
+            Scalar::Float => Op::FromBits(Precision::Single),
+            Scalar::Unsigned => Op::Integer(IntegerOp::Reinterpret, Sign::Unsigned),
+            Scalar::Integer | Scalar::Bool => Op::Integer(IntegerOp::Reinterpret, Sign::Signed),
+        })
+    }
+
+    /// `None` if it may be more than one word.
+    fn exact_word(self) -> Option<u32> {
+        let (low, high) = self.integers().into_inner();
+        (low == high).then_some(low as u32)
+    }
 }
 
 impl Cell for f64 {
@@ -43,6 +69,10 @@ impl Cell for f64 {
 
     fn or(self, _: Self) -> Self {
         self
+    }
+
+    fn recast(self, op: Op) -> Self {
+        op.exact(self, self)
     }
 }
 

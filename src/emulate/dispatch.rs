@@ -60,7 +60,12 @@ impl<A: Arithmetic> Machine<A> {
             .is_some_and(|races| races.depends_on_order)
     }
 
-    /// Brings the budget up to date, and gives what is left of it.
+    /// Lets it take this many instructions from now on.
+    pub fn allow(&mut self, instructions: u64) {
+        self.budget.instructions = instructions;
+        self.unbilled = 0;
+    }
+
     pub fn instructions_left(&self) -> u64 {
         self.budget.instructions.saturating_sub(self.unbilled)
     }
@@ -197,6 +202,8 @@ impl<A: Arithmetic> Machine<A> {
             next: None,
         });
         invocation.next = program.start;
+        // One whose paths forked was left inside its calls.
+        invocation.returns.clear();
         invocation
     }
 

@@ -52,6 +52,26 @@ fn across_bits(op: Op, range: Range, is_one_side: bool) -> Range {
 }
 
 impl Interval {
+    /// A proof's number, as it is rounded on its way into a kernel. An integer stays as it is.
+    pub fn entering(range: Range) -> Self {
+        let is_whole = |end: f64| end.fract() == 0.0 && end.abs() <= u32::MAX.into();
+        let rounded = |end: f64| Precision::Single.nearest(end);
+        let ends = Range::between(rounded(range.low), rounded(range.high));
+        Self::Number(match range {
+            _ if range.is_point() && is_whole(range.low) => range,
+            _ if is_whole(range.low) && is_whole(range.high) => range.hull(ends),
+            _ => outer(Precision::Single).flushed(ends),
+        })
+    }
+
+    /// The numbers that it may be.
+    pub fn number(self) -> Range {
+        match self {
+            Self::Number(range) => range,
+            Self::Bits(_) => Range::ANYTHING,
+        }
+    }
+
     /// The floats that it may be, or whose bits it may be.
     pub fn float(self) -> Range {
         match self {
@@ -113,11 +133,12 @@ impl Cell for Interval {
 
     #[inline]
     fn integers(self) -> RangeInclusive<i64> {
-        let range = match self {
-            Self::Number(range) => range,
-            Self::Bits(_) => Range::ANYTHING,
-        };
+        let range = self.number();
         range.low as i64..=range.high as i64
+    }
+
+    fn recast(self, op: Op) -> Self {
+        Intervals::default().apply(op, self, self, SiteId::new(0))
     }
 
     fn or(self, other: Self) -> Self {
@@ -163,6 +184,30 @@ fn on_integers(op: IntegerOp, sign: Sign, a: Range, b: Range) -> Range {
     }
 }
 
+/// The ways in which code reads or sets a float's sign and exponent, which need not lose its range.
+fn on_bits(op: IntegerOp, sign: Sign, float: Range, mask: Range) -> Option<Interval> {
+    const SIGN_BIT: u32 = 1 << 31;
+    let mask = (mask.is_point() && float.is_bounded()).then_some(mask.low as i64 as u32)?;
+    let keeps_high_bits = (mask << 1).leading_ones() == mask.count_ones();
+    match op {
+        IntegerOp::Xor if mask == SIGN_BIT => {
+            Some(Interval::Bits(Range::of(FloatOp::Negate, float, float)))
+        }
+        IntegerOp::And if mask == SIGN_BIT && !float.contains(0.0) => {
+            Some(Interval::of(if float.low < 0.0 {
+                sign.wrap(SIGN_BIT.into())
+            } else {
+                0.0
+            }))
+        }
+        IntegerOp::And if mask & SIGN_BIT == 0 && keeps_high_bits => {
+            let masked = |end: f64, _| ((end as f32).to_bits() & mask).into();
+            Some(Interval::Number(float.abs().corners(Range::ZERO, masked)))
+        }
+        _ => None,
+    }
+}
+
 fn encoded(encoding: Encoding, range: Range) -> Range {
     let slack = |end: f64| encoding.step(end);
     // An adapter may round either way, and may read a share of full scale back a rounding off.
@@ -177,8 +222,12 @@ fn encoded(encoding: Encoding, range: Range) -> Range {
 }
 
 impl Interval {
-    /// What an adapter may read from a channel that holds these numbers.
-    pub fn texel(encoding: Encoding, stored: Range) -> Self {
+    /// What an adapter may read from a channel that has been filled with these numbers.
+    pub fn texel(encoding: Encoding, given: Range) -> Self {
+        if !given.is_bounded() {
+            return Self::Number(given);
+        }
+        let stored = Range::between(encoding.stored(given.low), encoding.stored(given.high));
         let error = match encoding {
             Encoding::Unorm(_) | Encoding::Snorm(_) => {
                 3.0 * Precision::Single.gap(stored.abs().high)
@@ -211,10 +260,7 @@ impl Arithmetic for Intervals {
 
     #[inline]
     fn apply(&mut self, op: Op, a: Interval, b: Interval, _: SiteId) -> Interval {
-        let number = |cell| match cell {
-            Interval::Number(range) => range,
-            Interval::Bits(_) => Range::ANYTHING,
-        };
+        let number = Interval::number;
         Interval::Number(match (op, a) {
             (Op::Float(op, precision), _) => outer(precision).of(op, number(a), number(b)),
             (Op::Integer(IntegerOp::Reinterpret, _), Interval::Bits(_)) => return a,
@@ -223,6 +269,11 @@ impl Arithmetic for Intervals {
                 if b == Interval::Number(Range::ZERO) =>
             {
                 return a;
+            }
+            (Op::Integer(op, sign), Interval::Bits(range))
+                if let Some(result) = on_bits(op, sign, range, number(b)) =>
+            {
+                return result;
             }
             (Op::Integer(op, sign), _) => on_integers(op, sign, a.integer(sign), b.integer(sign)),
             (Op::Compare(Comparison::Less), _) => number(a).is_less(number(b)),

@@ -12,7 +12,7 @@ pub fn compile(code: &Code) -> Result<Program, Unsupported> {
     match (code, code.linked().root) {
         (Code::Call(call), _) => compile_call(call),
         (Code::EntryPoint(linked), Root::EntryPoint(index)) => {
-            compile_entry_point(Source::of(linked, &|span| linked.place(span)), index)
+            compile_entry_point(Source::of(linked), index)
         }
         _ => unreachable!("only an entry point is dispatched"),
     }

@@ -19,11 +19,11 @@ mod tests;
 
 pub use arithmetic::{Arithmetic, Binary32, Binary64, Cell, Fault};
 pub use chosen::{Choice, Chosen, Lean};
-pub use compile::{Source, Unsupported, compile_call, compile_entry_point};
+pub use compile::{Author, Role, Source, Unsupported, compile_call, compile_entry_point};
 pub use dispatch::Order;
 pub use intervals::{Interval, Intervals};
 pub use launch::{compile, launch};
 pub use machine::{Budget, Halt, Machine};
 pub use operation::FloatOp;
-pub use program::{Program, Site, SiteId};
+pub use program::{Program, Site};
 pub use range::Range;

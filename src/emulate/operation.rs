@@ -124,6 +124,8 @@ pub enum FloatOp {
     Add, Subtract, Multiply, Divide, Remainder, Negate, Abs, Sign, Min, Max, Floor, Ceil, Round, Trunc,
     Sqrt, InverseSqrt, Cbrt, Exp, Exp2, Log, Log2, Log10, Pow, Ldexp,
     Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
+    /// A product of a value with itself, which intervals can know is never negative.
+    Square,
     /// The fraction that `frexp` gives.
     Fraction,
     /// From an integer or a float of another precision.
@@ -198,7 +200,7 @@ impl FloatOp {
         match self {
             Self::Add => a + b,
             Self::Subtract => a - b,
-            Self::Multiply => a * b,
+            Self::Multiply | Self::Square => a * b,
             Self::Divide => a / b,
             Self::Convert | Self::Quantize | Self::Unpromised => a,
             _ => self.exact_function(a, b),

@@ -149,7 +149,7 @@ impl Range {
             | FloatOp::Atan2 => corners(),
             FloatOp::Remainder => Self::ANYTHING,
             FloatOp::Fraction => Self::between(-1.0, 1.0),
-            FloatOp::Abs | FloatOp::Cosh => ends(a.abs()),
+            FloatOp::Abs | FloatOp::Square | FloatOp::Cosh => ends(a.abs()),
             FloatOp::Tan if a.meets(FRAC_PI_2, PI) => Self::ANYTHING,
             FloatOp::Sin | FloatOp::Cos => {
                 let crest = if op == FloatOp::Sin { FRAC_PI_2 } else { 0.0 };

@@ -5,6 +5,7 @@ mod lanes;
 mod machine;
 mod operations;
 mod program;
+mod ranges;
 mod scalar;
 mod shader;
 pub mod whole;

@@ -115,18 +115,24 @@ pub struct Reading {
     pub has_cases: bool,
 }
 
-impl Pass {
-    pub fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<&Expr> = match &self.extent {
-            PassExtent::Dispatch {
+impl PassExtent {
+    /// The expressions that say how much is run.
+    pub fn controls(&self) -> Vec<&Expr> {
+        match self {
+            Self::Dispatch {
                 workgroups, steps, ..
             } => vec![workgroups, steps],
-            PassExtent::Elements { arguments, guard } => arguments
-                .iter()
-                .map(|(_, value)| value)
-                .chain(guard)
-                .collect(),
-        };
+            Self::Elements { guard, .. } => guard.iter().collect(),
+        }
+    }
+}
+
+impl Pass {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let mut all = self.extent.controls();
+        if let PassExtent::Elements { arguments, .. } = &self.extent {
+            all.extend(arguments.iter().map(|(_, value)| value));
+        }
         for binding in &self.bindings {
             match &binding.contents {
                 Contents::Buffer(fields) => {

@@ -64,8 +64,6 @@ pub struct Config {
     pub output: String,
     pub adapter: Option<String>,
     pub require: Vec<ProofKind>,
-    /// Whether a build that has fallen back to the interpreter leaves out what it cannot run, rather than stop.
-    pub skip_wgsl_without_gpu: bool,
     /// For every formula: each name, with its backslash, and its body.
     pub macros: Vec<(String, String)>,
     /// A file, from the project's root.
@@ -74,6 +72,8 @@ pub struct Config {
     pub citation_style: String,
     /// Whether every run looks for the worst inputs.
     pub search: bool,
+    /// Whether each expectation is judged for every GPU.
+    pub portable: bool,
     pub mounts: Vec<Mount>,
     pub exclude: Exclusions,
     pub defines: Defines,

@@ -133,6 +133,7 @@ impl Prover<'_> {
                 failed,
                 used: None,
                 search: None,
+                portable: None,
             };
             result.outputs.push(Output {
                 cell,

@@ -35,6 +35,8 @@ pub struct Options {
     pub mutate: bool,
     /// Search, even if the project's configuration does not ask for it.
     pub search: bool,
+    /// Likewise, judge each expectation for every GPU.
+    pub portable: bool,
 }
 
 /// Told of the work as it goes, from any thread.

@@ -171,8 +171,13 @@ impl Prover<'_> {
             deadline,
             only_judges: false,
             searches: self.searches(),
+            judges_portability: self.judges_portability(),
             on_sweep: &|_, _| {},
         }
+    }
+
+    fn judges_portability(&self) -> bool {
+        self.options.portable || self.compilation.project.config.portable
     }
 
     pub fn searches(&self) -> bool {
@@ -198,6 +203,7 @@ impl Prover<'_> {
             outline.fingerprint,
             self.options.seed,
             self.searches(),
+            self.judges_portability(),
             adapter,
         ));
         let known = self.cache.get::<Verdict>(key);
@@ -213,7 +219,12 @@ impl Prover<'_> {
                 evaluate::run(script, &setting)
             }
         };
-        if !result.cached && abort.is_none() {
+        let mut failures = verdict
+            .outputs
+            .iter()
+            .filter_map(|(_, failure)| failure.as_ref());
+        let has_places = failures.any(|failure| !failure.related.is_empty());
+        if !result.cached && abort.is_none() && !has_places {
             self.cache.put(key, &verdict);
         }
         // A verdict holds no places, so that it still serves when the page's lines have moved.
@@ -229,6 +240,7 @@ impl Prover<'_> {
             });
             result.failures.extend(failure.map(|failure| Diagnostic {
                 hints: failure.details,
+                related: failure.related,
                 ..Diagnostic::error(span, failure.message)
             }));
         }

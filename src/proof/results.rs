@@ -103,6 +103,35 @@ pub struct Expectation {
     pub used: Option<f64>,
     /// `None` unless a search was asked for, and applies.
     pub search: Option<Search>,
+    /// `None` unless it was asked for. A live page's check has none.
+    pub portable: Option<Portability>,
+}
+
+/// Whether an expectation holds on every GPU that WGSL allows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Portability {
+    Holds,
+    Fails,
+    /// With the reason.
+    Unknown(String),
+}
+
+impl Portability {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    pub fn doubt(&self) -> Option<&str> {
+        if let Self::Unknown(reason) = self {
+            Some(reason)
+        } else {
+            None
+        }
+    }
 }
 
 /// The worst input that a search found for an expectation.

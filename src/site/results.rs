@@ -6,7 +6,7 @@ use super::verdict::Verdict;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::html::{Text, put};
 use crate::project::{Cell, CellKind, Page};
-use crate::proof::{Content, Expectation, Output, PageResults, Search, Table};
+use crate::proof::{Content, Expectation, Output, PageResults, Portability, Search, Table};
 
 /// In one place. The report has them all.
 const MOST_PROBLEMS: usize = 20;
@@ -172,6 +172,7 @@ impl<'a> Results<'a> {
             failed,
             used,
             search,
+            portable,
         } = expectation;
         let verdict = if *passed {
             Verdict::Passed
@@ -217,6 +218,9 @@ impl<'a> Results<'a> {
         if let Some(search) = search {
             write_search(html, search);
         }
+        if let Some(verdict) = portable {
+            write_portability(html, verdict);
+        }
         html.push_str("</div>");
     }
 }
@@ -247,6 +251,20 @@ fn write_problem(html: &mut String, sources: &Sources, problem: &Diagnostic) {
         put!(html, "<pre>{}</pre>", Text(&problem.hints.join("\n")));
     }
     html.push_str("</div>");
+}
+
+fn write_portability(html: &mut String, verdict: &Portability) {
+    let sentence = match verdict {
+        Portability::Holds => "It holds on every GPU that WGSL allows".into(),
+        Portability::Fails => "It fails on a GPU that WGSL allows".into(),
+        Portability::Unknown(reason) => format!("On other GPUs it is unknown: {reason}"),
+    };
+    put!(
+        html,
+        "<span class=\"portable\" data-portable=\"{}\">{}.</span>",
+        verdict.name(),
+        Text(&sentence)
+    );
 }
 
 fn write_search(html: &mut String, search: &Search) {

@@ -52,6 +52,7 @@ fn proof(project: &Project, section: usize, status: Status, failed: u64, used: f
         passed: failed == 0,
         check: None,
         search: None,
+        portable: None,
         checked: 12_000,
         failed,
         used: Some(used),

@@ -30,14 +30,29 @@ fn the_dialects_on_the_interpreter() {
 #[test]
 fn the_librarys_shaders_on_the_interpreter() {
     let root = env!("CARGO_MANIFEST_DIR");
-    let arguments = ["check", "--no-cache", "--root", root, "colour", "image", "parallel", "shading"];
-    Scratch::empty().interpret(&arguments).exits(0).says("prefix_sum.md");
+    let arguments = [
+        "check",
+        "--no-cache",
+        "--root",
+        root,
+        "colour",
+        "image",
+        "parallel",
+        "shading",
+    ];
+    Scratch::empty()
+        .interpret(&arguments)
+        .exits(0)
+        .says("prefix_sum.md");
 }
 
 #[test]
 fn the_examples_of_the_manual_hold() {
     let project = manual_as_project(include_str!("../../docs/dispatch.md"));
-    project.run(&["check", "--deny-warnings"]).exits(0).says("3 proofs passed");
+    project
+        .run(&["check", "--deny-warnings"])
+        .exits(0)
+        .says("3 proofs passed");
 }
 
 /// Writes structs of random members, and names each scalar in them both as WGSL and as a proof does.
@@ -62,16 +77,33 @@ impl Structs {
             0 => (kind.into(), vec![(kind, String::new(), String::new())]),
             1 | 2 => {
                 let component = |at| (kind, format!("[{at}]"), format!("[{at}]"));
-                (format!("vec{length}<{kind}>"), (0..length).map(component).collect())
+                (
+                    format!("vec{length}<{kind}>"),
+                    (0..length).map(component).collect(),
+                )
             }
             3 => {
                 let rows = 2 + self.below(3);
-                let entry = |at| ("f32", format!("[{}][{}]", at / rows, at % rows), format!("[{}][{}]", at % rows, at / rows));
-                (format!("mat{length}x{rows}f"), (0..length * rows).map(entry).collect())
+                let entry = |at| {
+                    (
+                        "f32",
+                        format!("[{}][{}]", at / rows, at % rows),
+                        format!("[{}][{}]", at % rows, at / rows),
+                    )
+                };
+                (
+                    format!("mat{length}x{rows}f"),
+                    (0..length * rows).map(entry).collect(),
+                )
             }
             4 => {
                 let (element, leaves) = self.any(depth - 1);
-                (format!("array<{element}, 2>"), (0..2).flat_map(|at| under(&format!("[{at}]"), &leaves)).collect())
+                (
+                    format!("array<{element}, 2>"),
+                    (0..2)
+                        .flat_map(|at| under(&format!("[{at}]"), &leaves))
+                        .collect(),
+                )
             }
             _ => self.structure(depth - 1),
         }
@@ -97,7 +129,10 @@ impl Structs {
 }
 
 fn under(step: &str, leaves: &[Leaf]) -> Vec<Leaf> {
-    leaves.iter().map(|(kind, wgsl, own)| (*kind, format!("{step}{wgsl}"), format!("{step}{own}"))).collect()
+    leaves
+        .iter()
+        .map(|(kind, wgsl, own)| (*kind, format!("{step}{wgsl}"), format!("{step}{own}")))
+        .collect()
 }
 
 /// One pass fills the structs field by field from a flat buffer, and another copies them back, so a scalar that docsite
@@ -107,14 +142,21 @@ fn random_structs_are_laid_out_as_the_shader_has_them() {
     let project = Scratch::new(&[]);
     for seed in 0..12 {
         let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
-        let mut structs = Structs { random, declarations: String::new(), count: 0 };
+        let mut structs = Structs {
+            random,
+            declarations: String::new(),
+            count: 0,
+        };
         let (name, leaves) = structs.structure(2);
         let width = leaves.len();
         let [mut fills, mut copies, mut claims] = [const { String::new() }; 3];
         for (index, (kind, wgsl, own)) in leaves.iter().enumerate() {
             fills += &format!("  items[id.x]{wgsl} = {kind}(flat[id.x * {width}u + {index}u]);\n");
             copies += &format!("  flat[id.x * {width}u + {index}u] = f32(items[id.x]{wgsl});\n");
-            claims += &format!("expect filled.items{own} == [1, 2, 3] * {width} - {};\n", width - index - 1);
+            claims += &format!(
+                "expect filled.items{own} == [1, 2, 3] * {width} - {};\n",
+                width - index - 1
+            );
         }
         let entry = "@compute @workgroup_size(3) fn";
         let wgsl = format!(
@@ -159,7 +201,9 @@ fn look(to: vec3f) -> vec4f { return textureSampleLevel(sky, taps, to, 0.0); }
 
 #[test]
 fn a_mistake_in_a_dispatch_is_an_error_that_says_what_is_needed() {
-    let copy = |rest: &str| format!("dispatch(copy, workgroups = 1, weights = [1.0], results = buffer(1), {rest})");
+    let copy = |rest: &str| {
+        format!("dispatch(copy, workgroups = 1, weights = [1.0], results = buffer(1), {rest})")
+    };
     let paint = |rest: &str| format!("dispatch(paint, workgroups = 1, {rest})");
     let cases = [
         ("dispatch(copy, workgroups = 1)".into(), "`weights: array<f32>` and `results: array<f32>`, which this call does not give"),
@@ -193,21 +237,45 @@ fn a_mistake_in_a_dispatch_is_an_error_that_says_what_is_needed() {
         ("look(0, sky = texture(2, 2, 5, 0.0), taps = sampler())".into(), "a cube has 6 faces, but this is 5"),
         ("look(0, sky = texture(2, 2, 6, 0.0), taps = sampler(compare = \"less\"))".into(), "takes no `compare`"),
     ];
-    let project = Scratch::new(&[("laws/kit.wgsl", KIT), ("laws/kit.md", &proof("expect weight(0, weights = [2.0]) == 2;"))]);
+    let project = Scratch::new(&[
+        ("laws/kit.wgsl", KIT),
+        (
+            "laws/kit.md",
+            &proof("expect weight(0, weights = [2.0]) == 2;"),
+        ),
+    ]);
     for (index, (code, _)) in cases.iter().enumerate() {
-        let code = ["copy", "paint", "weight", "last_of", "look"].iter().fold(code.clone(), |code, name| {
-            let code = code.replace(&format!("dispatch({name},"), &format!("dispatch(kit.{name},"));
-            if code.starts_with(name) { format!("kit.{code}") } else { code }
-        });
+        let code = ["copy", "paint", "weight", "last_of", "look"].iter().fold(
+            code.clone(),
+            |code, name| {
+                let code = code.replace(
+                    &format!("dispatch({name},"),
+                    &format!("dispatch(kit.{name},"),
+                );
+                if code.starts_with(name) {
+                    format!("kit.{code}")
+                } else {
+                    code
+                }
+            },
+        );
         let code = code.replace("dispatch(count", "dispatch(kit.count");
-        project.write(&format!("laws/case{index}.md"), proof(&format!("let after = {code};\nexpect 1 == 1;")));
+        project.write(
+            &format!("laws/case{index}.md"),
+            proof(&format!("let after = {code};\nexpect 1 == 1;")),
+        );
     }
     let report = project.run(&["check", "--format", "json"]).exits(2).json();
     for (index, (code, message)) in cases.iter().enumerate() {
         let mut diagnostics = report["diagnostics"].as_array().unwrap().iter();
-        let found = diagnostics.find(|found| found["file"] == format!("laws/case{index}.md")).expect(code);
+        let found = diagnostics
+            .find(|found| found["file"] == format!("laws/case{index}.md"))
+            .expect(code);
         let text = format!("{} {}", found["message"].as_str().unwrap(), found["hints"]);
-        assert!(text.contains(message) && found["line"] == 4, "{code}: {found}");
+        assert!(
+            text.contains(message) && found["line"] == 4,
+            "{code}: {found}"
+        );
     }
 }
 
@@ -223,44 +291,95 @@ const SPIN: &str = "@group(0) @binding(0) var<storage, read_write> state: array<
 #[test]
 fn a_loop_that_is_cut_short_or_never_ends_is_no_result() {
     let spun = |turns: u32, stride: u32| {
-        proof(&format!("expect last(dispatch(spin, workgroups = 1, state = [{turns}, {stride}, 0, 0]).state) >= 0;"))
+        proof(&format!(
+            "expect last(dispatch(spin, workgroups = 1, state = [{turns}, {stride}, 0, 0]).state) >= 0;"
+        ))
     };
-    let project = Scratch::new(&[("laws/spin.wgsl", SPIN), ("laws/spin.md", &(spun(200_000, 1) + &spun(50, 1)))]);
-    project.run_with(&["check"], &[("DOCSITE_ADAPTER", "llvmpipe")]).exits(3).says("ended a loop").says("1 proof passed");
+    let project = Scratch::new(&[
+        ("laws/spin.wgsl", SPIN),
+        ("laws/spin.md", &(spun(200_000, 1) + &spun(50, 1))),
+    ]);
+    project
+        .run_with(&["check"], &[("DOCSITE_ADAPTER", "llvmpipe")])
+        .exits(3)
+        .says("ended a loop")
+        .says("1 proof passed");
     on_swiftshader(&project, &["check"]).exits(0);
     project.write("laws/spin.md", spun(1, 2));
-    project.interpret(&["check", "--timeout", "1"]).exits(1).says("ran past its time limit");
-    on_swiftshader(&project, &["check", "--timeout", "1"]).exits(1).says("ran past its time limit");
+    project
+        .interpret(&["check", "--timeout", "1"])
+        .exits(1)
+        .says("ran past its time limit");
+    on_swiftshader(&project, &["check", "--timeout", "1"])
+        .exits(1)
+        .says("ran past its time limit");
 }
 
 #[test]
 fn a_missing_feature_stops_only_the_proofs_that_reach_it() {
     let halves = "enable f16;\n@group(0) @binding(0) var<storage, read_write> halves: array<f16>;\n\
         @compute @workgroup_size(1) fn count() { halves[0] += f16(arrayLength(&halves)); }\nfn two() -> f32 { return 2.0; }";
-    let page = proof("expect dispatch(laws.count, workgroups = 1, halves = [0.1, 1.0, 2.0]).halves == [3.099609375, 1, 2];") + &proof("expect two() == 2;");
-    let project = Scratch::new(&[("laws/laws/halves.wgsl", halves), ("laws/laws/halves.md", &page)]);
+    let page = proof(
+        "expect dispatch(laws.count, workgroups = 1, halves = [0.1, 1.0, 2.0]).halves == [3.099609375, 1, 2];",
+    ) + &proof("expect two() == 2;");
+    let project = Scratch::new(&[
+        ("laws/laws/halves.wgsl", halves),
+        ("laws/laws/halves.md", &page),
+    ]);
     project.interpret(&["check"]).exits(0);
-    on_swiftshader(&project, &["check"]).exits(3).says("the feature `shader-f16`").says("1 proof passed");
+    on_swiftshader(&project, &["check"])
+        .exits(3)
+        .says("the feature `shader-f16`")
+        .says("1 proof passed");
 
-    project.write("laws/laws/halves.wgsl", halves.replace("f16(arrayLength(&halves))", "f16(subgroupAdd(3u))"));
-    project.interpret(&["check"]).exits(3).says("the interpreter does not have subgroups").says("1 proof passed");
+    project.write(
+        "laws/laws/halves.wgsl",
+        halves.replace("f16(arrayLength(&halves))", "f16(subgroupAdd(3u))"),
+    );
+    project
+        .interpret(&["check"])
+        .exits(3)
+        .says("the interpreter does not have subgroups")
+        .says("1 proof passed");
 }
 
 #[test]
 fn each_listed_example_runs_and_an_entry_point_is_cached_and_mutated() {
-    let project = Scratch::new(&[("docsite.json", r#"{ "shaders": { "fx": "engine" } }"#), ("engine/kit.wgsl", KIT)]);
-    let listed = project.run(&["functions", "--format", "json"]).exits(0).json();
-    let examples = listed["functions"].as_array().unwrap().iter().map(|function| function["example"].as_str().unwrap());
-    let page: String = examples.map(|example| proof(&format!("let r = {example};\nprint(r);\nexpect 1 == 1;"))).collect();
+    let project = Scratch::new(&[
+        ("docsite.json", r#"{ "shaders": { "fx": "engine" } }"#),
+        ("engine/kit.wgsl", KIT),
+    ]);
+    let listed = project
+        .run(&["functions", "--format", "json"])
+        .exits(0)
+        .json();
+    let examples = listed["functions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|function| function["example"].as_str().unwrap());
+    let page: String = examples
+        .map(|example| proof(&format!("let r = {example};\nprint(r);\nexpect 1 == 1;")))
+        .collect();
     project.write("laws/examples.md", page);
     project.run(&["check"]).exits(0).says("6 proofs passed");
 
-    let counted = |claim: &str| proof(&format!("expect first(dispatch(fx.kit.count, workgroups = 1, four = 20).four) {claim};"));
+    let counted = |claim: &str| {
+        proof(&format!(
+            "expect first(dispatch(fx.kit.count, workgroups = 1, four = 20).four) {claim};"
+        ))
+    };
     project.write("laws/examples.md", counted("> 0"));
-    project.run(&["check", "--mutate"]).exits(1).says("kit.wgsl:17:49: a mutant survived");
+    project
+        .run(&["check", "--mutate"])
+        .exits(1)
+        .says("kit.wgsl:17:49: a mutant survived");
     project.write("laws/examples.md", counted("== 21"));
     project.run(&["check", "--mutate"]).exits(0);
-    assert_eq!(project.run(&["check", "--format", "json"]).json()["proofs"][0]["cached"], true);
+    assert_eq!(
+        project.run(&["check", "--format", "json"]).json()["proofs"][0]["cached"],
+        true
+    );
     project.edit("engine/kit.wgsl", "four[0] += 1u", "four[0] += 2u");
     project.run(&["check"]).exits(1);
 }

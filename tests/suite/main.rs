@@ -13,6 +13,7 @@ mod mounts;
 mod mutants;
 mod output_folder;
 mod particles;
+mod portable;
 mod proving;
 mod reports;
 mod scaffold;

@@ -272,7 +272,10 @@ fn with_no_driver_only_build_falls_back() {
         "## Limit: one\n```proof\nexpect [for (x in [2]) half(x)] == 1;\n```",
     );
     project.write("docsite.json", r#"{ "skip_wgsl_without_gpu": true }"#);
-    project.run_with(&["build"], &environment).exits(0).says("5 proofs passed");
+    project
+        .run_with(&["build"], &environment)
+        .exits(0)
+        .says("5 proofs passed");
     project.run_with(&["check"], &environment).exits(3);
     project.run(&["build"]).exits(0).says("5 proofs passed");
 }

@@ -23,11 +23,7 @@ pub fn proof(code: &str) -> String {
 pub fn manual_as_project(manual: &str) -> Scratch {
     let project = Scratch::new(&[MOUNT]);
     let mut page = String::new();
-    for fence in manual
-        .split("\n```")
-        .skip(1)
-        .step_by(2)
-    {
+    for fence in manual.split("\n```").skip(1).step_by(2) {
         match fence.split_once('\n').unwrap() {
             ("proof", code) => page += &proof(code),
             ("trait", code) => project.write("laws/_example.trait", code),

@@ -69,6 +69,8 @@ struct Expectation<'a> {
     used: Option<f64>,
     check: Option<&'a str>,
     search: Option<Search<'a>>,
+    portable: Option<&'static str>,
+    portable_doubt: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -188,6 +190,8 @@ fn proof<'a>(sources: &'a Sources, page: &'a Page, result: &'a ProofResult) -> P
                 used: found.used,
                 check: found.check.as_deref(),
                 search: found.search.as_ref().map(search),
+                portable: found.portable.as_ref().map(proof::Portability::name),
+                portable_doubt: found.portable.as_ref().and_then(proof::Portability::doubt),
             }),
             Content::Print { values, .. } => prints.extend(values),
             Content::Plot(_) | Content::Quote(_) => {}

@@ -2,7 +2,7 @@
 
 use super::{Exit, Report};
 use crate::cli::terminal::{self, BAD, GOOD};
-use crate::proof::{Content, MutationReport, Status};
+use crate::proof::{Content, MutationReport, Portability, Status};
 
 pub fn line(report: &Report) -> String {
     let errors = report
@@ -15,6 +15,7 @@ pub fn line(report: &Report) -> String {
         (errors > 0).then(|| counted(errors, "error")),
         (!report.outcome.pages.is_empty() || errors == 0).then(|| proofs(report)),
         report.outcome.has_searched.then(|| searches(report)),
+        portability(report),
         report.outcome.mutation.as_ref().map(mutants),
         (warnings > 0).then(|| counted(warnings, "warning")),
         report.written.map(|written| {
@@ -77,6 +78,20 @@ fn searches(report: &Report) -> String {
         0 => format!("{searched} searched"),
         others => format!("{searched} searched, {others} cannot be"),
     }
+}
+
+fn portability(report: &Report) -> Option<String> {
+    let outputs = report.proofs().flat_map(|(_, proof)| &proof.outputs);
+    let verdicts = outputs.filter_map(|output| match &output.content {
+        Content::Expectation(found) => found.portable.as_ref().map(Portability::name),
+        _ => None,
+    });
+    let verdicts: Vec<&str> = verdicts.collect();
+    let count = |name| verdicts.iter().filter(|verdict| **verdict == name).count();
+    let [holding, failing, unknown] = ["holds", "fails", "unknown"].map(count);
+    (!verdicts.is_empty()).then(|| {
+        format!("on every GPU, {holding} shown to hold, {failing} to fail, and {unknown} unknown")
+    })
 }
 
 fn mutants(mutation: &MutationReport) -> String {

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use self::medium::Medium;
 use super::layout::Layout;
 use super::schedule::{self, Node};
-use super::wgsl::Writer;
+use super::wgsl::{Trace, Writer};
 use crate::ir::{Access, ByCollection, CollectionId, ColumnId, Extents, Lowered, Program, Step};
 use crate::plan::{Dispatch, PAGE_WORDS, Plan, Routine, control, status};
 
@@ -131,6 +131,21 @@ pub fn require_room(words: usize) -> Result<(), String> {
 }
 
 pub fn compile(request: &Request) -> Result<Compiled, String> {
+    compile_with(request, None).map(|(compiled, _)| compiled)
+}
+
+/// The same arithmetic, written so that each operation can be followed to its source.
+pub fn compile_traced(request: &Request) -> Result<(Compiled, Trace), String> {
+    let (compiled, trace) = compile_with(request, Some(Trace::default()))?;
+    let mut trace = trace.expect("the writer keeps its trace");
+    trace.locate(&compiled.plan.wgsl);
+    Ok((compiled, trace))
+}
+
+fn compile_with(
+    request: &Request,
+    trace: Option<Trace>,
+) -> Result<(Compiled, Option<Trace>), String> {
     let Request {
         program,
         extents,
@@ -167,6 +182,7 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         1
     };
     kernel.writer.avoids_indexing = request.tuning.avoids_indexing;
+    kernel.writer.trace = trace;
     kernel.reach_collections(&procedures);
     let [start, step, show] = procedures.map(|procedure| kernel.routine(procedure));
     let bindings = kernel.bindings();
@@ -186,7 +202,8 @@ pub fn compile(request: &Request) -> Result<Compiled, String> {
         frame_words: layout.frame.words,
         sites: kernel.writer.sites,
     };
-    Ok(Compiled { plan, layout })
+    let trace = kernel.writer.trace;
+    Ok((Compiled { plan, layout }, trace))
 }
 
 impl<'a> Request<'a> {

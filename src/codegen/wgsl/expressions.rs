@@ -190,7 +190,9 @@ impl Writer {
             }
             ExprKind::Compose(parts) => self.composed(&expr.ty, parts),
             ExprKind::Part(whole, _) | ExprKind::Index(whole, _) => self.picked(expr, whole),
-            ExprKind::Apply(op, operands) => self.applied(*op, operands, expr),
+            ExprKind::Apply(op, operands) => {
+                self.traced(expr.span, |writer| writer.applied(*op, operands, expr))
+            }
             ExprKind::Choose(parts) => self.chosen(expr, parts),
             ExprKind::Shader(call, arguments) => self.shader_call(call, arguments, &expr.ty),
             ExprKind::Call(function, arguments) => {

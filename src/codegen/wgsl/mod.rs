@@ -10,6 +10,7 @@ mod selects;
 mod shaders;
 mod spelling;
 mod statements;
+mod trace;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -20,6 +21,7 @@ use crate::ir::{CollectionId, ColumnId, Function, LocalId};
 use crate::plan::Site;
 pub use expressions::Code;
 use names::Names;
+pub use trace::Trace;
 
 /// How the code being written reaches a program's collections.
 #[derive(Default)]
@@ -62,6 +64,8 @@ pub struct Writer {
     pub unrolling: usize,
     /// Whether to reach the elements of large arrays by selects.
     pub avoids_indexing: bool,
+    /// `Some` for a kernel that is to run on the host.
+    pub trace: Option<Trace>,
 }
 
 impl Writer {

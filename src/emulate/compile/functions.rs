@@ -3,7 +3,7 @@
 use naga::valid::FunctionInfo;
 use naga::{Expression, Function, Handle, TypeInner};
 
-use super::{Compiled, Compiler, Place, Scalars, Scope, Value};
+use super::{Compiled, Compiler, Place, Role, Scalars, Scope, Value};
 use crate::emulate::program::{Instruction, Label, Site};
 
 /// A function's code, and the registers through which it is called.
@@ -15,7 +15,7 @@ pub struct Instance {
 }
 
 impl<'m> Compiler<'m> {
-    /// With a `caller`, every operation in the function is reported at that call.
+    /// Compiles a function where it stands, with a jump around it. With a `caller`, every operation in the function is reported at that call.
     pub(super) fn instance(
         &mut self,
         function: &'m Function,
@@ -40,6 +40,7 @@ impl<'m> Compiler<'m> {
         if let Some(result) = &function.result {
             scope.result = self.fresh(self.width(result.ty)?)?;
         }
+        let past = self.emit(Instruction::Jump(self.here()));
         let instance = Instance {
             start: self.here(),
             arguments: scope.arguments.clone(),
@@ -53,6 +54,7 @@ impl<'m> Compiler<'m> {
         }
         self.block(&function.body)?;
         self.emit(Instruction::Return);
+        self.land(past);
         self.scope = outer;
         Ok(instance)
     }
@@ -65,50 +67,64 @@ impl<'m> Compiler<'m> {
     ) -> Compiled<()> {
         let values = arguments.iter().map(|argument| self.value(*argument));
         let values = values.collect::<Compiled<Vec<Value>>>()?;
-        let function = &self.source.module.functions[handle];
-        let elementary = function.name.as_deref().and_then(self.source.elementary);
-        let elementary = elementary.filter(|_| !self.site.is_inner);
-        let outer = self.site;
-        // An elementary function is compiled for each call, so that its errors have that call's place.
-        let caller = match elementary {
-            Some(_) => Some(Site {
-                is_inner: true,
-                ..outer
-            }),
-            None => self.scope.caller,
+        let name = self.source.module.functions[handle].name.as_deref();
+        let scalars = || -> Scalars {
+            let each = values.iter().filter_map(|value| {
+                if let Value::Scalars(scalars) = value {
+                    Some(scalars)
+                } else {
+                    None
+                }
+            });
+            each.flatten().copied().collect()
         };
-        let instance = match self.instances.get(&(handle, caller)) {
-            Some(instance) => instance.clone(),
-            None => {
-                self.site.is_inner = caller.is_some();
-                let past = self.emit(Instruction::Jump(self.here()));
-                let instance = self.instance(function, &self.source.info[handle], caller)?;
-                self.land(past);
-                self.instances.insert((handle, caller), instance.clone());
-                instance
+        let site = self.site;
+        let returned = match name.map_or(Role::Written, |name| self.source.author.role(name)) {
+            Role::Shader(call) => self.embedded(call, &scalars())?,
+            Role::Written => self.call_from(None, handle, &values)?,
+            Role::Elementary(op) if !site.is_inner => {
+                self.site.is_inner = true;
+                let returned = self.call_from(Some(self.site), handle, &values)?;
+                self.site = site;
+                let operands = scalars();
+                let operands = [operands[0], operands[operands.len() - 1]];
+                let site = self.site();
+                self.emit(Instruction::Elementary {
+                    op,
+                    result: returned[0],
+                    operands,
+                    site,
+                });
+                returned
             }
+            // Where there is no place to report, one copy serves every call.
+            Role::Helper if site.span.is_none() && !site.is_inner => {
+                self.call_from(None, handle, &values)?
+            }
+            Role::Helper | Role::Elementary(_) => self.call_from(Some(site), handle, &values)?,
         };
-        if !outer.is_inner {
-            self.site = outer;
-        }
-        let returned = self.invoke(&instance, &values)?;
-        if let Some(op) = elementary {
-            let operands = [0, instance.arguments.len() - 1].map(|index| match &values[index] {
-                Value::Scalars(scalars) => scalars[0],
-                Value::Pointer(_) => unreachable!("an elementary function takes floats"),
-            });
-            let site = self.site();
-            self.emit(Instruction::Elementary {
-                op,
-                result: returned[0],
-                operands,
-                site,
-            });
-        }
         self.scope
             .values
             .extend(result.map(|result| (result, Value::Scalars(returned))));
         Ok(())
+    }
+
+    fn call_from(
+        &mut self,
+        caller: Option<Site>,
+        handle: Handle<Function>,
+        arguments: &[Value],
+    ) -> Compiled<Scalars> {
+        let instance = match self.instances.get(&(handle, caller)) {
+            Some(instance) => instance.clone(),
+            None => self.instance(
+                &self.source.module.functions[handle],
+                &self.source.info[handle],
+                caller,
+            )?,
+        };
+        self.instances.insert((handle, caller), instance.clone());
+        self.invoke(&instance, arguments)
     }
 
     /// Gives a copy of the result, which a later call leaves alone.

@@ -4,7 +4,7 @@ use naga::{MathFunction, TypeInner};
 
 use super::{Compiler, Scalars};
 use crate::emulate::operation::FloatOp::{
-    Abs, Add, Divide, Max, Multiply, Negate, Sqrt, Subtract, Unpromised,
+    Add, Divide, Max, Multiply, Negate, Sqrt, Subtract, Unpromised,
 };
 use crate::emulate::operation::{Blend, Comparison, Op, Precision};
 use crate::emulate::program::Register;
@@ -35,9 +35,7 @@ impl Compiler<'_> {
     }
 
     fn length(&mut self, precision: Precision, vector: &[Register]) -> Register {
-        // Intervals do not know that a number times itself is never negative, unless it is made positive first.
-        let sizes = self.floats(Abs, precision, vector, vector);
-        let square = self.dot(precision, &sizes, &sizes);
+        let square = self.dot(precision, vector, vector);
         self.float(Sqrt, precision, square, square)
     }
 

@@ -94,7 +94,9 @@ impl Compiler<'_> {
     }
 
     fn scaled(&mut self, precision: Precision, x: &[Register], factor: f64) -> Scalars {
-        let factor = self.literal(precision, factor);
+        // An adapter may round the factor either way.
+        let exact = [self.constant(factor)];
+        let factor = self.floats(FloatOp::Convert, precision, &exact, &exact);
         self.floats(FloatOp::Multiply, precision, x, &factor)
     }
 

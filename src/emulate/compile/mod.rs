@@ -22,7 +22,7 @@ use super::program::{
     Instruction, Label, Pointer, PointerRegister, Program, Region, Register, Site, SiteId, Space,
 };
 use crate::diagnostic::Span;
-use crate::shader::Linked;
+use crate::shader::{Call, Linked};
 pub use call::compile_call;
 use functions::Instance;
 
@@ -40,21 +40,45 @@ type Compiled<T> = Result<T, Unsupported>;
 pub struct Source<'m> {
     pub module: &'m Module,
     pub info: &'m ModuleInfo,
-    /// Where its author wrote something.
-    pub place: &'m dyn Fn(naga::Span) -> Option<Span>,
-    /// The operation that a function of this name stands for, if it is one of Trait's elementary functions.
-    pub elementary: fn(&str) -> Option<FloatOp>,
+    pub author: &'m dyn Author,
 }
 
 impl<'m> Source<'m> {
-    pub fn of(linked: &'m Linked, place: &'m dyn Fn(naga::Span) -> Option<Span>) -> Self {
+    pub fn of(linked: &'m Linked) -> Self {
         Self {
             module: &linked.module,
             info: &linked.info,
-            place,
-            elementary: |_| None,
+            author: linked,
         }
     }
+}
+
+/// Knows where a module came from.
+pub trait Author {
+    /// Where the user wrote something.
+    fn place(&self, span: naga::Span) -> Option<Span>;
+
+    fn role(&self, _function: &str) -> Role<'_> {
+        Role::Written
+    }
+}
+
+impl Author for Linked {
+    fn place(&self, span: naga::Span) -> Option<Span> {
+        Linked::place(self, span)
+    }
+}
+
+/// What a function of a module is.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    Written,
+    /// No user wrote it, so what happens in it is reported at its call.
+    Helper,
+    /// Likewise, and it is one of Trait's elementary functions.
+    Elementary(FloatOp),
+    /// It is empty, and stands for this call.
+    Shader(&'a Call),
 }
 
 /// A value's scalars, which need not lie together. Taking values apart and putting them together then costs nothing.
@@ -137,6 +161,8 @@ pub fn compile_entry_point(source: Source, index: usize) -> Compiled<Program> {
     let entry = &source.module.entry_points[index];
     let info = source.info.get_entry_point(index);
     let mut compiler = Compiler::new(source, info)?;
+    compiler.program.start = Some(compiler.here());
+    compiler.initialise_privates(info)?;
     let instance = compiler.instance(&entry.function, info, None)?;
     for (argument, value) in entry.function.arguments.iter().zip(&instance.arguments) {
         if let Value::Scalars(scalars) = value {
@@ -144,7 +170,6 @@ pub fn compile_entry_point(source: Source, index: usize) -> Compiled<Program> {
         }
     }
     compiler.program.workgroup_size = entry.workgroup_size;
-    compiler.begin(info)?;
     compiler.emit(Instruction::Jump(instance.start));
     Ok(compiler.program)
 }
@@ -184,9 +209,6 @@ impl<'m> Compiler<'m> {
                 _ => Space::Constant,
             };
             compiler.program.regions.push(space);
-            if variable.space == AddressSpace::Private {
-                compiler.make_private(handle)?;
-            }
         }
         compiler.program.globals = compiler.program.regions.len();
         Ok(compiler)
@@ -199,11 +221,14 @@ impl<'m> Compiler<'m> {
         Ok(())
     }
 
-    /// Starts the code that an invocation begins with, which gives its private variables their first values.
-    fn begin(&mut self, root: &FunctionInfo) -> Compiled<()> {
-        self.program.start = Some(self.here());
+    /// Makes the private variables, and gives those that the root reaches their first values.
+    fn initialise_privates(&mut self, root: &FunctionInfo) -> Compiled<()> {
         for (handle, variable) in self.source.module.global_variables.iter() {
-            if variable.space == AddressSpace::Private && !root[handle].is_empty() {
+            if variable.space != AddressSpace::Private {
+                continue;
+            }
+            self.make_private(handle)?;
+            if !root[handle].is_empty() {
                 self.initialise(self.privates[&handle], variable.ty, variable.init)?;
             }
         }
@@ -277,7 +302,7 @@ impl<'m> Compiler<'m> {
 
     /// Makes what follows part of the expression or statement at this span.
     fn at(&mut self, span: naga::Span) {
-        let span = (self.source.place)(span);
+        let span = self.source.author.place(span);
         self.site = match self.scope.caller {
             // The steps go on counting, since they all share the call's span.
             Some(_) => self.site,
@@ -370,6 +395,12 @@ impl<'m> Compiler<'m> {
     }
 
     fn apply(&mut self, op: Op, a: Register, b: Register) -> Register {
+        let op = match op {
+            Op::Float(FloatOp::Multiply, precision) if a == b => {
+                Op::Float(FloatOp::Square, precision)
+            }
+            _ => op,
+        };
         let to = self.register();
         let site = self.site();
         self.emit(Instruction::Apply { op, to, a, b, site });

@@ -62,14 +62,22 @@ impl Writer {
     /// A capital is a hole only if it stands alone.
     fn filled(&mut self, forms: &[&str], depth: u32) -> String {
         let form: Vec<char> = self.pick(forms).chars().collect();
-        let is_in_word = |index: Option<usize>| index.and_then(|index| form.get(index)).is_some_and(|near| near.is_alphanumeric());
+        let is_in_word = |index: Option<usize>| {
+            index
+                .and_then(|index| form.get(index))
+                .is_some_and(|near| near.is_alphanumeric())
+        };
         let mut text = String::new();
         for (index, &letter) in form.iter().enumerate() {
             let below = depth.saturating_sub(1);
             text += &match (letter, below) {
-                _ if is_in_word(index.checked_sub(1)) || is_in_word(Some(index + 1)) => letter.into(),
+                _ if is_in_word(index.checked_sub(1)) || is_in_word(Some(index + 1)) => {
+                    letter.into()
+                }
                 ('F', 0) => self.pick(&["a", "b", "c", "d"]).into(),
-                ('V', 0) => self.pick(&["vec3f(a, b, c)", "vec3f(d, a, b)", "vec3f(c, 0.5, d)"]).into(),
+                ('V', 0) => self
+                    .pick(&["vec3f(a, b, c)", "vec3f(d, a, b)", "vec3f(c, 0.5, d)"])
+                    .into(),
                 ('U', 0) => self.pick(&["a", "b", "c", "d", "v[2]"]).into(),
                 ('I', 0) => self.pick(&["i32(a)", "i32(b)", "i32(c)"]).into(),
                 ('S', 0) => self.filled(&STATEMENTS[..2], 3),
@@ -114,13 +122,29 @@ fn root(a: u32, b: u32, c: u32, d: u32) -> array<u32, {WORDS}> {{
     }
 
     /// A launch's items, with random arguments.
-    pub fn items(&mut self, cases: usize, results: usize, argument: fn(&mut Self) -> f64) -> Vec<f64> {
+    pub fn items(
+        &mut self,
+        cases: usize,
+        results: usize,
+        argument: fn(&mut Self) -> f64,
+    ) -> Vec<f64> {
         let width = 1 + ARGUMENTS + results;
         let is_argument = |index: usize| (1..=ARGUMENTS).contains(&(index % width));
-        (0..cases * width).map(|index| if is_argument(index) { argument(self) } else { 0.0 }).collect()
+        (0..cases * width)
+            .map(|index| {
+                if is_argument(index) {
+                    argument(self)
+                } else {
+                    0.0
+                }
+            })
+            .collect()
     }
 }
 
 pub fn function_of_floats(expressions: &[String]) -> String {
-    format!("fn root(a: f32, b: f32, c: f32, d: f32) -> array<f32, {RESULTS}> {{\n  return array({});\n}}", expressions.join(",\n    "))
+    format!(
+        "fn root(a: f32, b: f32, c: f32, d: f32) -> array<f32, {RESULTS}> {{\n  return array({});\n}}",
+        expressions.join(",\n    ")
+    )
 }

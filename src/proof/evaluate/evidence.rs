@@ -126,7 +126,8 @@ impl<'s> Evidence<'s> {
                 Ok(Some(Failure {
                     message: format!("no claim of this proof reads anything that {subject} computed"),
                     details: vec!["they read only `.step`, a `count`, fields that it has no part in, or a side that is not taken".into()],
-                }))
+                related: Vec::new(),
+}))
             }
             _ => Ok(None),
         }

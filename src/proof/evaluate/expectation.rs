@@ -33,7 +33,8 @@ pub fn wrap_warning() -> Failure {
     Failure {
         message: "an `==` here holds only modulo 2^32".into(),
         details: vec!["a proof's arithmetic with an `unsigned` is exact: to wrap on purpose, write `unsigned(…)` around it".into()],
-    }
+    related: Vec::new(),
+}
 }
 
 impl Evaluation<'_> {
@@ -112,6 +113,7 @@ impl Tally {
             None => (checked == 0).then(|| Failure {
                 message: "this expectation is over no elements: its `where` left none".into(),
                 details: Vec::new(),
+                related: Vec::new(),
             }),
         };
         let expectation = Expectation {
@@ -121,6 +123,7 @@ impl Tally {
             failed,
             used,
             search: None,
+            portable: None,
         };
         Ok((expectation, failure))
     }
@@ -172,6 +175,7 @@ impl Complaint {
         Ok(Failure {
             message: format!("this expectation fails{extent}{}", self.cause),
             details: place.into_iter().chain(self.details?).collect(),
+            related: Vec::new(),
         })
     }
 }

@@ -83,9 +83,9 @@ pub struct Sides<'c> {
     pub claim: &'c Claim,
     pub left: Arc<Array>,
     pub right: Arc<Array>,
-    tolerance: Option<Arc<Array>>,
-    scale: Option<Arc<Array>>,
-    filter: Option<Arc<Array>>,
+    pub tolerance: Option<Arc<Array>>,
+    pub scale: Option<Arc<Array>>,
+    pub filter: Option<Arc<Array>>,
     pub shape: Shape,
 }
 

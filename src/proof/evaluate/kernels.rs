@@ -89,6 +89,7 @@ impl Evaluation<'_> {
                 interpret::round_state(job.program, &mut job.state);
                 interpret::run(job, Mode::Binary64)
             }
+            Executor::Adapter if let Some(emulated) = self.emulated => emulated.run(&job),
             Executor::Adapter => {
                 let (recording, wgsl) = self.setting.engine.run(job, Shader::Tuned)?;
                 self.list(Listing {

@@ -21,6 +21,9 @@ impl Evaluation<'_> {
             }
             _ => {}
         }
+        if let Some(ranges) = self.map_ranges(expr) {
+            return ranges;
+        }
         let budget = Budget::Until(self.setting.deadline);
         let mut evaluator = Evaluator::new(expr, Mode::Strict, budget);
         let inputs: Vec<&Array> = evaluator.inputs().map(|slot| &*self.slots[&slot]).collect();

@@ -13,6 +13,7 @@ mod map;
 mod origin;
 mod passes;
 mod places;
+mod portable;
 mod print;
 mod reduction;
 mod resources;
@@ -48,6 +49,8 @@ pub struct Setting<'a> {
     pub only_judges: bool,
     /// Look for the worst input of each expectation.
     pub searches: bool,
+    /// Judge each expectation under the errors that WGSL allows.
+    pub judges_portability: bool,
     /// Told how many of a long sweep's cases are done, of how many.
     pub on_sweep: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -61,10 +64,13 @@ pub struct Verdict {
     pub listings: Vec<Listing>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Failure {
     pub message: String,
     pub details: Vec<String>,
+    /// Places in the laws. Lines may move, so a verdict that has any is not cached.
+    #[serde(skip)]
+    pub related: Vec<(Span, String)>,
 }
 
 /// Why a script stopped before its end.
@@ -168,26 +174,12 @@ struct Evaluation<'a> {
     /// Where each run so far that was not finite first went wrong.
     blow_ups: Vec<String>,
     streams: Streams<'a>,
+    /// Runs kernels in the adapter's place.
+    emulated: Option<&'a portable::Emulated<'a>>,
 }
 
 pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
-    let mut read = BTreeSet::new();
-    script
-        .instructions
-        .iter()
-        .for_each(|instruction| instruction.add_inputs(&mut read));
-    let mut evaluation = Evaluation {
-        setting,
-        slots: HashMap::new(),
-        read,
-        draws: HashMap::new(),
-        verdict: Verdict::default(),
-        script,
-        evidence: Evidence::new(script),
-        has_wrapped: Cell::new(false),
-        blow_ups: Vec::new(),
-        streams: Streams::default(),
-    };
+    let mut evaluation = Evaluation::new(script, setting);
     let outcome = evaluation.instructions(&script.instructions);
     let mut abort = outcome.and_then(|()| evaluation.conclude()).err();
     if let Some(Abort::Failed(failure)) = &mut abort {
@@ -197,6 +189,27 @@ pub fn run(script: &Script, setting: &Setting) -> (Verdict, Option<Abort>) {
 }
 
 impl<'a> Evaluation<'a> {
+    fn new(script: &'a Script, setting: &'a Setting<'a>) -> Self {
+        let mut read = BTreeSet::new();
+        script
+            .instructions
+            .iter()
+            .for_each(|instruction| instruction.add_inputs(&mut read));
+        Self {
+            setting,
+            slots: HashMap::new(),
+            read,
+            draws: HashMap::new(),
+            verdict: Verdict::default(),
+            script,
+            evidence: Evidence::new(script),
+            has_wrapped: Cell::new(false),
+            blow_ups: Vec::new(),
+            streams: Streams::default(),
+            emulated: None,
+        }
+    }
+
     /// An evaluation with the same values, in which instructions can be run on other cases.
     fn fork(&self) -> Self {
         Self {
@@ -210,6 +223,7 @@ impl<'a> Evaluation<'a> {
             has_wrapped: Cell::new(false),
             blow_ups: Vec::new(),
             streams: self.streams.forked(),
+            emulated: self.emulated,
         }
     }
 
@@ -237,6 +251,7 @@ impl<'a> Evaluation<'a> {
 
     fn instructions(&mut self, instructions: &'a [Instruction]) -> Outcome<()> {
         for (position, instruction) in instructions.iter().enumerate() {
+            self.require_followed(instruction)?;
             let outcome = match self.defers(instruction, &instructions[position + 1..]) {
                 Ok(true) => continue,
                 Ok(false) => self.instruction(instruction),
@@ -255,7 +270,8 @@ impl<'a> Evaluation<'a> {
     fn instruction(&mut self, instruction: &'a Instruction) -> Outcome<()> {
         match instruction {
             Instruction::Bind(slot, source, span) => {
-                let value = self.source(source, *span)?;
+                let ranges = self.source_of_ranges(instruction);
+                let value = ranges.unwrap_or_else(|| self.source(source, *span))?;
                 self.slots.insert(*slot, value);
             }
             Instruction::Pass(pass) => self.pass(pass)?,
@@ -282,6 +298,9 @@ impl<'a> Evaluation<'a> {
         let first_claim = self.verdict.outputs.iter().position(is_claim);
         let warning = self.evidence.conclusion()?;
         self.verdict.warnings.extend(first_claim.zip(warning));
+        if self.setting.judges_portability && !self.setting.only_judges {
+            self.judge_portability()?;
+        }
         Ok(())
     }
 

@@ -127,6 +127,9 @@ impl Evaluation<'_> {
         resources: &mut [Resource<f64>],
     ) -> Outcome<()> {
         let outcome = match pass.executor {
+            Executor::Adapter if let Some(emulated) = self.emulated => {
+                emulated.launch(launch, resources)
+            }
             Executor::Adapter => self.setting.engine.launch(launch, resources),
             _ => emulate::launch(launch, resources, Binary64).map_err(Into::into),
         };

@@ -6,6 +6,7 @@ use naga::{ArraySize, Handle, Module, Scalar, TypeInner};
 use wgpu::TextureViewDimension;
 
 use super::array::{Array, Shape};
+use super::portable::is_box;
 use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::Span;
 use crate::ir::{Contents, Expr, Field, Filling, PassBinding, Reading};
@@ -35,6 +36,7 @@ fn elements(module: &Module, ty: Handle<naga::Type>) -> (Handle<naga::Type>, Opt
 /// A value as it enters a shader.
 pub fn entering(number: f64, scalar: Scalar) -> f64 {
     match scalar {
+        Scalar::F32 if is_box(number) => number,
         Scalar::F32 => (number as f32).into(),
         Scalar::F16 => half::f16::from_f32(number as f32).into(),
         _ => number,
@@ -216,11 +218,13 @@ fn fill_texels(format: Format, given: Option<&Array>, texels: &mut [f64]) {
             texel[CHANNELS - 1] = 1.0;
             texel[..given.width].copy_from_slice(given.at(0, index));
         }
-        if format.is_depth() {
+        if format.is_depth() && !is_box(texel[0]) {
             texel[0] = texel[0].clamp(0.0, 1.0);
         }
         for (component, number) in texel.iter_mut().enumerate() {
-            *number = format.stored(component, *number);
+            if !is_box(*number) || component >= format.channels.len() {
+                *number = format.stored(component, *number);
+            }
         }
     }
 }

@@ -50,7 +50,12 @@ impl Searcher<'_, '_> {
         let at_point = self.evaluate(&[point], &self.slice.instructions);
         let judged = at_point.and_then(|at_point| at_point.tally(self.claim, self.span)?.finish());
         let (cause, details) = match judged {
-            Ok((_, Some(Failure { message, details }))) => {
+            Ok((
+                _,
+                Some(Failure {
+                    message, details, ..
+                }),
+            )) => {
                 let cause = message
                     .split_once(':')
                     .map(|(_, cause)| format!(":{cause}"));
@@ -63,6 +68,7 @@ impl Searcher<'_, '_> {
         Ok(Failure {
             message: FOUND.to_owned() + cause.as_deref().unwrap_or(""),
             details,
+            related: Vec::new(),
         })
     }
 
