@@ -1,4 +1,4 @@
-//! Names this build of docsite, so that it never trusts the cached proofs of another.
+//! Names this build of docsite, so that it never trusts the cached proofs and pages of another.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -9,7 +9,7 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={watched}");
     }
     let mut hasher = DefaultHasher::new();
-    for path in ["src", "Cargo.toml", "Cargo.lock"]
+    for path in ["src", "templates", "Cargo.toml", "Cargo.lock"]
         .map(Path::new)
         .into_iter()
         .filter(|path| path.exists())

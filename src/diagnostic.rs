@@ -48,7 +48,7 @@ impl Hash for Span {
 }
 
 /// A decoded file: UTF-8, no byte order mark, and `\n` line ends.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Source {
     /// Relative to the project, with forward slashes.
     pub path: String,
@@ -87,7 +87,7 @@ impl std::fmt::Display for Location<'_> {
 }
 
 /// Every file that a report may point into. Cloning is cheap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Sources {
     files: Vec<Arc<Source>>,
 }
@@ -137,14 +137,14 @@ impl Sources {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Hash)]
 pub enum Severity {
     Error,
     Warning,
 }
 
 /// One mistake, in the author's terms.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// `None` for a mistake that no file holds, such as one in the call.
     pub span: Option<Span>,

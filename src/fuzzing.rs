@@ -150,7 +150,13 @@ pub fn page(bytes: &[u8]) {
             "a mistake went unreported"
         );
         let cache = crate::workspace::cache::Cache::new(None, "formulas");
-        site::render(&loaded.project, &outcome, &outcome.diagnostics, &cache);
+        site::render(
+            &loaded.project,
+            &outcome,
+            &outcome.diagnostics,
+            &cache,
+            &site::Rendered::new(),
+        );
     });
     std::fs::remove_file(path).unwrap();
 }

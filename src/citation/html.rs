@@ -3,12 +3,14 @@
 use hayagriva::citationberg::{FontStyle, FontVariant, FontWeight, VerticalAlign};
 use hayagriva::{BibliographyItem, Elem, ElemChild, ElemChildren, ElemMeta, Formatted};
 
+use serde::Serialize;
+
 use super::{Citation, Item, locator};
 use crate::formula::{self, Formula, Mode};
 use crate::html::{Text, push_text, put};
 
 /// Something that stands in a line of prose.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Inline {
     pub html: String,
     /// As plain text.

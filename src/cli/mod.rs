@@ -4,6 +4,7 @@ mod arguments;
 #[cfg(unix)]
 mod crash;
 mod functions;
+mod last_build;
 mod memory;
 mod pipeline;
 mod progress;

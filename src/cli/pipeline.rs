@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::arguments::Common;
+use super::last_build::LastBuild;
 use super::progress::Progress;
 use super::report::{Exit, Report};
 use super::terminal;
@@ -12,6 +13,7 @@ use crate::diagnostic::{Diagnostic, FileId, Severity};
 use crate::output::Folder;
 use crate::project::{self, Loaded, Project, paths};
 use crate::proof::{self, Engine, Outcome};
+use crate::site::Rendered;
 use crate::workspace::cache::Cache;
 use crate::{site, workspace};
 
@@ -88,7 +90,7 @@ impl Opened {
     }
 }
 
-/// Holds the adapter from one run to the next.
+/// Holds the adapter and the rendered pages from one run to the next.
 pub struct Pipeline<'a> {
     common: &'a Common,
     options: proof::Options,
@@ -96,6 +98,7 @@ pub struct Pipeline<'a> {
     warnings: Severity,
     /// The engine, and the choice of adapter that it was made for.
     engine: Option<(String, Engine)>,
+    pages: Rendered,
 }
 
 impl<'a> Pipeline<'a> {
@@ -105,6 +108,7 @@ impl<'a> Pipeline<'a> {
             options,
             warnings,
             engine: None,
+            pages: Rendered::new(),
         }
     }
 
@@ -135,58 +139,114 @@ impl<'a> Pipeline<'a> {
         if let Some(error) = refusal {
             report.add_output_error(error);
         }
-        let (Some(engine), Some(output), true) = (engine, output, usable) else {
+        let (Some((choice, engine)), Some(output), true) = (engine, output, usable) else {
             return report;
         };
 
-        report.outcome = proof::prove(&report.project, &self.options, engine, &Progress::new());
+        let run = Run {
+            options: &self.options,
+            warnings: self.warnings,
+            choice,
+            engine,
+        };
+        match goal {
+            Goal::Check => run.check(&mut report),
+            Goal::Render => self.pages = run.preview(&mut report, &self.pages),
+            Goal::Write { keep_going } => {
+                let worst = if keep_going {
+                    Exit::Mistake
+                } else {
+                    Exit::Success
+                };
+                run.build(&mut report, &output, worst);
+            }
+        }
+        report
+    }
+}
+
+/// All that a run is given besides its project.
+struct Run<'a> {
+    options: &'a proof::Options,
+    warnings: Severity,
+    /// The choice of adapter, as it was written.
+    choice: &'a str,
+    engine: &'a Engine,
+}
+
+impl Run<'_> {
+    fn cache(&self, project: &Project, kind: &str) -> Cache {
+        Cache::new(self.options.use_cache.then_some(&project.root), kind)
+    }
+
+    fn prove(&self, report: &mut Report) {
+        report.outcome = proof::prove(&report.project, self.options, self.engine, &Progress::new());
         drop_follow_on_errors(&report.project, &mut report.outcome.diagnostics);
         report.faults.clone_from(&report.outcome.machine_faults);
         report.add(report.outcome.diagnostics.clone());
-        let formulas = Cache::new(
-            self.options.use_cache.then_some(&report.project.root),
-            "formulas",
-        );
-        if goal == Goal::Check {
-            report.add(link_errors(
-                &report.project,
-                &report.outcome,
-                &self.options.filters,
-                &formulas,
-            ));
-            return report;
-        }
+    }
 
-        if goal == Goal::Render {
-            // A preview is served from its own root, wherever the site will be.
-            report.project.config.base_url =
-                report.project.config.base_url.as_ref().map(|_| "/".into());
-        }
+    fn render(&self, report: &mut Report, earlier: &Rendered) -> Rendered {
         // Warnings that are denied show in the site, and those of rendering must stop it too.
         report.grade_warnings(self.warnings);
         let site = site::render(
             &report.project,
             &report.outcome,
             &report.diagnostics,
-            &formulas,
+            &self.cache(&report.project, "formulas"),
+            earlier,
         );
         report.add(site.diagnostics);
         report.grade_warnings(self.warnings);
         report.files = site.files;
-        if let Goal::Write { keep_going } = goal
-            && (report.exit() == Exit::Success || (keep_going && report.exit() < Exit::Machine))
-        {
-            write(&output, &mut report);
-        }
-        report
+        site.pages
     }
-}
 
-fn write(output: &Folder, report: &mut Report) {
-    let say_waiting = || terminal::note("waiting for another build of this site");
-    match output.write(&report.files, &say_waiting) {
-        Ok(written) => report.written = Some(written),
-        Err(error) => report.add_output_error(error),
+    fn check(&self, report: &mut Report) {
+        self.prove(report);
+        report.add(link_errors(
+            &report.project,
+            &report.outcome,
+            &self.options.filters,
+            &self.cache(&report.project, "formulas"),
+        ));
+    }
+
+    fn preview(&self, report: &mut Report, earlier: &Rendered) -> Rendered {
+        self.prove(report);
+        // A preview is served from its own root, wherever the site will be.
+        let base_url = &mut report.project.config.base_url;
+        *base_url = base_url.as_ref().map(|_| "/".into());
+        self.render(report, earlier)
+    }
+
+    /// `worst` is the worst status with which the site is still written.
+    fn build(&self, report: &mut Report, output: &Folder, worst: Exit) {
+        let call = (self.options, self.warnings, self.choice);
+        let last = LastBuild::new(self.cache(&report.project, "site"), report, &call);
+        if last.repeat(report, self.engine, output) {
+            return;
+        }
+        self.prove(report);
+        let before_rendering = report.diagnostics.len();
+        // If the output folder has lost a page that was to be kept, all are rendered.
+        for earlier in [last.pages(), Rendered::new()] {
+            report.diagnostics.truncate(before_rendering);
+            let pages = self.render(report, &earlier);
+            if report.exit() > worst {
+                return;
+            }
+            let say_waiting = || terminal::note("waiting for another build of this site");
+            match output.write(&report.files, &say_waiting) {
+                Ok(Some(written)) => {
+                    report.written = Some(written);
+                    return last.replace(report, &pages);
+                }
+                Ok(None) => {}
+                Err(error) => return report.add_output_error(error),
+            }
+        }
+        unreachable!("a site with no kept page cannot have lost one");
     }
 }
 
@@ -195,7 +255,7 @@ fn engine_for<'e>(
     common: &Common,
     project: &Project,
     goal: Goal,
-) -> &'e Engine {
+) -> &'e (String, Engine) {
     // clap has already put the flag before the environment, in which an empty value means none.
     let called = common
         .adapter
@@ -205,9 +265,7 @@ fn engine_for<'e>(
         .or(project.config.adapter.as_deref())
         .unwrap_or("auto");
     kept.take_if(|(made_for, _)| made_for != choice);
-    &kept
-        .get_or_insert_with(|| (choice.to_owned(), Engine::new(choice, goal != Goal::Check)))
-        .1
+    kept.get_or_insert_with(|| (choice.to_owned(), Engine::new(choice, goal != Goal::Check)))
 }
 
 /// On a page that lost a cell, a missing name or expectation is the same mistake over again.

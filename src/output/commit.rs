@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::site::Body;
 
 /// Inside the output folder, so that a file moves from it to its place in one step.
-const STAGING_FOLDER: &str = ".docsite-staging";
+pub const STAGING_FOLDER: &str = ".docsite-staging";
 
 pub fn commit(
     folder: &Folder,
@@ -84,7 +84,8 @@ impl Commit<'_> {
     fn stage(&self, index: usize, path: &str, body: &Body) -> Result<(), Error> {
         let staged = self.staging.join(index.to_string());
         let written = match body {
-            Body::Bytes(bytes) => copy(bytes.as_slice(), &staged),
+            Body::Bytes { bytes, .. } => copy(&bytes[..], &staged),
+            Body::Kept(_) => unreachable!("the survey found each kept file in its place"),
             Body::File(source) => {
                 let unreadable = |cause| {
                     Diagnostic::error(None, format!("cannot read `{}`: {cause}", source.display()))

@@ -96,18 +96,39 @@ impl Folder {
 
     /// Makes the folder hold `files`, which are sorted by path, and none that an earlier build left.
     /// `waiting` is called if another build must finish first.
-    pub fn write(&self, files: &[(String, Body)], waiting: &dyn Fn()) -> Result<Written, Error> {
+    ///
+    /// Gives `None`, and touches no file, if one that was to be kept is no longer as it was written.
+    pub fn write(
+        &self,
+        files: &[(String, Body)],
+        waiting: &dyn Fn(),
+    ) -> Result<Option<Written>, Error> {
         self.check()?;
         std::fs::create_dir_all(&self.path).map_err(|cause| self.fault("create", "", &cause))?;
         let _lock =
             lock::acquire(&self.path, waiting).map_err(|cause| self.fault("lock", "", &cause))?;
         let owned = self.owned_files()?;
         let changes = survey::survey(self, &owned, files)?;
+        let is_lost = |(_, body): &&(String, Body)| matches!(body, Body::Kept(_));
+        if changes.write.iter().any(is_lost) {
+            return Ok(None);
+        }
         commit::commit(self, &owned, files, &changes)?;
-        Ok(Written {
+        Ok(Some(Written {
             changed: changes.write.len(),
             removed: changes.remove.len(),
-        })
+        }))
+    }
+
+    /// Whether writing `files` would change nothing.
+    pub fn holds(&self, files: &[(String, Body)]) -> bool {
+        let Ok(owned) = self.owned_files() else {
+            return false;
+        };
+        let staging = self.path.join(commit::STAGING_FOLDER);
+        owned.iter().eq(files.iter().map(|(path, _)| path))
+            && staging.symlink_metadata().is_err()
+            && survey::survey(self, &owned, files).is_ok_and(|changes| changes.write.is_empty())
     }
 
     /// The files that earlier builds wrote here.

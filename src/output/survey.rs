@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::{Error, Folder, manifest, parents};
 use crate::diagnostic::Diagnostic;
+use crate::fingerprint::Fingerprint;
 use crate::project::paths;
 use crate::site::Body;
 
@@ -172,9 +173,10 @@ impl Survey<'_> {
 /// Whether the file, of this length, has exactly this content.
 fn holds(file: &Path, length: u64, body: &Body) -> io::Result<bool> {
     match body {
-        Body::Bytes(bytes) if bytes.len() as u64 == length => {
-            same_bytes(bytes.as_slice(), File::open(file)?)
+        Body::Bytes { bytes, .. } if bytes.len() as u64 == length => {
+            same_bytes(&bytes[..], File::open(file)?)
         }
+        Body::Kept(digest) => Ok(Fingerprint::of_stream(File::open(file)?)? == *digest),
         Body::File(source) if source.metadata()?.len() == length => same_bytes(
             BufReader::with_capacity(1 << 16, File::open(source)?),
             File::open(file)?,

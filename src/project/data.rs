@@ -1,14 +1,16 @@
 //! Settings as `docsite.json` and front matter give them: a tree in which everything has its place.
 
+use serde::Serialize;
+
 use crate::diagnostic::Span;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Data {
     pub value: Value,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Value {
     Null,
     Bool(bool),
@@ -20,7 +22,7 @@ pub enum Value {
     Map(Vec<Entry>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Entry {
     pub key: String,
     pub key_span: Span,

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use saphyr::{LoadableYamlNode, MarkedYaml, Marker, Scalar, YamlData};
 
+use serde::Serialize;
+
 use super::data::{Data, Entry, Value};
 use crate::diagnostic::{FileId, Span};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct FrontMatter {
     pub title: Option<String>,
     entries: Vec<Entry>,

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use serde::Serialize;
+
 use super::{Asset, CellKind, Page, Project, decode};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::syntax;
 
 /// A file that a page's cell names.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct DataFile {
     pub written: String,
     pub place: Span,
@@ -17,7 +19,7 @@ pub struct DataFile {
     pub found: Result<Found, Diagnostic>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Found {
     pub file: FileId,
     /// Its path in the site.

@@ -11,6 +11,7 @@ use super::FrontMatter;
 use super::measurements::DataFile;
 use super::{Exclusions, Mount};
 use crate::diagnostic::{FileId, Sources, Span};
+use crate::fingerprint::Fingerprint;
 use crate::shader::{self, Defines};
 
 define_index_type! {
@@ -49,6 +50,36 @@ pub struct Project {
     pub bibliography: Option<FileId>,
     /// If the configuration names a `.csl` file.
     pub citation_style: Option<FileId>,
+}
+
+impl Project {
+    /// Covers all that was read, and the names of the files that are only copied.
+    pub fn fingerprint(&self) -> Fingerprint {
+        // What is left out follows from the sources, of which the configuration is one.
+        let Self {
+            root,
+            config: _,
+            sources,
+            laws: _,
+            pages,
+            shaders: _,
+            assets,
+            theme,
+            bibliography,
+            citation_style,
+        } = self;
+        let data: Vec<_> = pages.iter().map(|page| &page.data).collect();
+        let data = Fingerprint::of_data(&data);
+        Fingerprint::of(&(
+            root,
+            sources,
+            data,
+            assets,
+            theme,
+            bibliography,
+            citation_style,
+        ))
+    }
 }
 
 /// `docsite.json`, with its defaults filled in.
@@ -131,7 +162,7 @@ pub struct Law {
     pub source: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum PageKind {
     Law,
     Live,
@@ -140,7 +171,7 @@ pub enum PageKind {
     Plain,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Page {
     pub kind: PageKind,
     /// The Markdown, if there is any.
@@ -225,7 +256,7 @@ impl ProofKind {
 }
 
 /// A section whose heading starts with a proof's kind.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct ProofSection {
     pub kind: ProofKind,
     /// The heading's plain text after the colon.
@@ -233,7 +264,7 @@ pub struct ProofSection {
     pub heading: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum CellKind {
     Program,
     Proof,
@@ -241,7 +272,7 @@ pub enum CellKind {
     Quote,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Cell {
     pub kind: CellKind,
     /// The whole element in the Markdown, fences or backticks included.
@@ -256,7 +287,7 @@ pub struct Cell {
 }
 
 /// What a live page's fence may set.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct LiveOptions {
     pub steps: Option<u32>,
     pub rate: Option<f64>,
@@ -264,7 +295,7 @@ pub struct LiveOptions {
 }
 
 /// A file that is copied as it is.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct Asset {
     /// Relative to the project, as reports name it.
     pub path: String,
@@ -274,14 +305,14 @@ pub struct Asset {
 }
 
 /// A file of the project's templates folder, which replaces the built-in file of the same name or adds to them.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct ThemeFile {
     /// Relative to the templates folder, with forward slashes.
     pub name: String,
     pub content: ThemeContent,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum ThemeContent {
     /// A page template (`.html` outside `assets/`), held among the project's sources.
     Template(FileId),

@@ -14,6 +14,7 @@ use index_vec::IndexVec;
 pub use engine::Engine;
 pub use results::*;
 
+use crate::plan::AdapterInfo;
 use crate::project::{Project, par_map};
 use crate::workspace::cache::{self, Cache};
 use crate::workspace::{Examples, Selection, Shard, Workspace, settle, tidy};
@@ -22,7 +23,7 @@ use page::Prover;
 /// The stack that a thread needs to compile the deepest source that the limits allow.
 pub const STACK_BYTES: usize = 64 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Options {
     pub seed: u64,
     /// The time that each proof may take.
@@ -56,6 +57,12 @@ impl Progress for Silent {
     fn begin(&self, _: &str, _: usize) {}
     fn advance(&self, _: &str, _: Option<&ProofResult>) {}
     fn sweep(&self, _: &str, _: usize, _: usize) {}
+}
+
+/// The [`Outcome::adapter`] that proving every page would give.
+pub fn adapter_for(project: &Project, engine: &Engine) -> Option<AdapterInfo> {
+    let has_cells = project.pages.iter().any(|page| !page.cells.is_empty());
+    has_cells.then(|| engine.adapter().ok())?
 }
 
 pub fn prove(

@@ -11,7 +11,8 @@ use crate::plot::Figure;
 use crate::project::{LawId, PageId, ProofKind};
 use crate::workspace::LawFacts;
 
-#[derive(Debug, Default)]
+/// What is stored of it is what a build's report tells: the fields that only pages or `check` show are skipped.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// `None` if nothing needed an adapter, or none could be had.
     pub adapter: Option<AdapterInfo>,
@@ -21,26 +22,29 @@ pub struct Outcome {
     pub machine_faults: Vec<Diagnostic>,
     /// A page that a filter left out has no results.
     pub pages: IndexVec<PageId, PageResults>,
+    #[serde(skip)]
     pub laws: IndexVec<LawId, LawFacts>,
     /// Whether each expectation was searched, where that applies.
     pub has_searched: bool,
     /// `Some` under `--mutate`.
+    #[serde(skip)]
     pub mutation: Option<MutationReport>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PageResults {
     /// In the page's order. A shard holds only its own.
     pub proofs: Vec<ProofResult>,
     /// What the cells outside any proof print, plot and quote.
     pub notes: Vec<Output>,
     /// On a live page whose program ran.
+    #[serde(skip)]
     pub live: Option<Live>,
     /// The files whose declarations the page drew on. If something could not run, the reason is in one of them.
     pub consulted: Vec<FileId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
@@ -49,7 +53,7 @@ pub enum Status {
     Error,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct ProofResult {
     /// Its index among the page's proof sections. `None` for a live page's run.
     pub section: Option<usize>,
@@ -66,11 +70,12 @@ pub struct ProofResult {
     /// Those that only running it shows. They move to the outcome's diagnostics.
     pub warnings: Vec<Diagnostic>,
     /// What ran on the adapter. A page shows each distinct one once.
+    #[serde(skip)]
     pub listings: Vec<Listing>,
 }
 
 /// Something that a statement gives, to be shown under its cell or, for a quote, in its place.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Output {
     /// Its index among the page's cells.
     pub cell: usize,

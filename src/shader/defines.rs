@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Define {
     /// `false` is not defined.
     Flag(bool),
@@ -34,7 +36,7 @@ impl Hash for Define {
 }
 
 /// Cloning is cheap.
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize)]
 pub struct Defines(Arc<BTreeMap<String, Define>>);
 
 impl Defines {

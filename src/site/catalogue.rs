@@ -1,10 +1,11 @@
 //! The list, on the home page and on a folder's, of all that lies under it.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::library::Library;
 use super::results::grouped;
 use super::standing::{Badge, Standings};
+use crate::plot::Figure;
 use crate::project::{PageId, PageKind};
 use crate::proof::{Content, Outcome, PageResults};
 
@@ -60,9 +61,11 @@ struct Card<'a> {
     verdicts: Vec<Badge>,
     functions: usize,
     reached: usize,
-    /// One of the page's plots, small.
-    sketch: Option<String>,
+    sketch: Option<Sketch<'a>>,
 }
+
+/// One of a page's plots, small. A template sees it drawn, or nothing if none can be.
+struct Sketch<'a>(Vec<&'a Figure>);
 
 impl<'a> Catalogue<'a> {
     pub fn new(
@@ -182,9 +185,7 @@ impl<'a> Lister<'a> {
             verdicts: standing.badges(),
             functions: standing.functions,
             reached: standing.reached,
-            sketch: is_sketched
-                .then(|| sketch(&self.outcome.pages[page]))
-                .flatten(),
+            sketch: is_sketched.then(|| Sketch::of(&self.outcome.pages[page])),
         })
     }
 
@@ -211,16 +212,29 @@ impl<'a> Lister<'a> {
     }
 }
 
-/// Of a page's plots, the one with most in it tells the page from its neighbours best.
-fn sketch(results: &PageResults) -> Option<String> {
-    let outputs = results.proofs.iter().flat_map(|proof| &proof.outputs);
-    let sketches = outputs
-        .chain(&results.notes)
-        .filter_map(|output| match &output.content {
-            Content::Plot(figure) => figure.to_sketch(),
-            _ => None,
-        });
-    sketches.max_by_key(String::len)
+impl<'a> Sketch<'a> {
+    fn of(results: &'a PageResults) -> Self {
+        let outputs = results.proofs.iter().flat_map(|proof| &proof.outputs);
+        let figures = outputs
+            .chain(&results.notes)
+            .filter_map(|output| match &output.content {
+                Content::Plot(figure) => Some(figure),
+                _ => None,
+            });
+        Self(figures.collect())
+    }
+}
+
+impl Serialize for Sketch<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // The compact form only names a draft, for which nothing need be drawn.
+        if !serializer.is_human_readable() {
+            return self.0.serialize(serializer);
+        }
+        // The one with most in it tells the page from its neighbours best.
+        let sketches = self.0.iter().filter_map(|figure| figure.to_sketch());
+        sketches.max_by_key(String::len).serialize(serializer)
+    }
 }
 
 /// A line or two about a page: its law's summary, or else its first paragraph.

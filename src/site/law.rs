@@ -12,7 +12,7 @@ use super::navigation::Link;
 use super::{Files, results, url};
 use crate::html::Text;
 use crate::project::{LawId, PageId};
-use crate::proof::{Outcome, PageResults};
+use crate::proof::{self, Outcome};
 
 /// A helper may be used by the whole library, which must not make its page grow.
 const MOST_USERS: usize = 24;
@@ -33,8 +33,6 @@ pub struct Law<'a> {
     source_url: Option<String>,
     /// The file as HTML.
     kernel: String,
-    #[serde(skip)]
-    text: &'a str,
     mounted: bool,
     /// A mounted module's opening comment, as HTML.
     comment: String,
@@ -110,7 +108,6 @@ impl<'a> Law<'a> {
             source_html: source.map(|source| source.html.as_str()),
             source_url: url::of_source(project, file),
             kernel,
-            text: &file.text,
             mounted: law.mount.is_some(),
             comment: reference.opening(index),
             unproved: law.page.is_none_or(|page| {
@@ -137,13 +134,14 @@ impl<'a> Law<'a> {
         }
     }
 
-    /// Puts a link in place of as much code as `room` cannot hold, and gives the name and text of the file that it leads to.
+    /// Puts a link in place of as much code as `room` cannot hold, and gives the name of the file that it leads to,
+    /// which must hold `text`.
     ///
     /// The code stands twice, whole and by definition. A module's page is its reference, and any other law's is its kernel,
     /// so those go last.
-    pub fn shorten(&mut self, room: usize) -> Option<(String, &'a str)> {
+    pub fn shorten(&mut self, text: &str, room: usize) -> Option<String> {
         let mut excess = self.size().checked_sub(room)?;
-        let name = file_name(self.text, self.language);
+        let name = file_name(text, self.language);
         let link = format!(
             "<a href=\"{name}\">Read it in {}</a>, which is too long for this page.",
             Text(self.name)
@@ -164,7 +162,7 @@ impl<'a> Law<'a> {
                 html.clone_from(&link);
             }
         }
-        Some((name, self.text))
+        Some(name)
     }
 
     /// About how many bytes of its page it takes.
@@ -198,12 +196,12 @@ fn file_name(code: &str, language: &str) -> String {
 
 /// Each distinct listing of a page once, programs first. Those past the `room` go among `files`, under `folder`.
 pub fn listings<'a>(
-    results: &'a PageResults,
+    ran: &[&'a proof::Listing],
     mut room: usize,
     folder: &str,
     files: &mut Files,
 ) -> Vec<Listing<'a>> {
-    let all = || results.proofs.iter().flat_map(|proof| &proof.listings);
+    let all = || ran.iter().copied();
     let programs =
         all().filter_map(|listing| Some((&listing.name, "trait", listing.program.as_deref()?)));
     let shaders = all().map(|listing| (&listing.name, "wgsl", &*listing.wgsl));

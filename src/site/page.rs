@@ -1,38 +1,30 @@
-//! Gathers what a page's template is given. `docs/templates.md` describes every variable.
+//! Gathers a page's draft from the whole library.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use index_vec::IndexVec;
-use serde::Serialize;
-use tera::Context;
 
 use super::catalogue::{self, Catalogue};
-use super::definitions::{Entry, Index, Reference};
+use super::definitions::{Index, Reference};
+use super::draft::{About, Content, Draft, Settings, Shared, Subject};
 use super::errors::Errors;
-use super::law::{self, LISTING_BYTES, Law};
+use super::law::{self, Law};
 use super::library::Library;
 use super::links::Links;
 use super::navigation::{Link, Navigation};
-use super::prose::{self, Prose};
 use super::results::{self, Results};
-use super::standing::{Badge, Standings};
-use super::theme::Theme;
-use super::{Body, Files, NOT_FOUND, url};
-use crate::diagnostic::Diagnostic;
+use super::standing::Standings;
+use super::url;
 use crate::project::{LawId, PageId, PageKind};
 use crate::proof::Outcome;
 
-/// What a page's own content and its folded listings may take together, which leaves room for the theme in 150 KB.
-const CONTENT_BYTES: usize = 120 << 10;
-
 static NO_IDS: LazyLock<HashSet<String>> = LazyLock::new(HashSet::new);
 
-pub struct Renderer<'a> {
+pub struct Drafter<'a> {
     pub library: &'a Library<'a>,
     outcome: &'a Outcome,
-    /// What every template is given.
-    shared: Context,
+    pub shared: Shared<'a>,
     users: IndexVec<LawId, Vec<PageId>>,
     errors: Errors<'a>,
     standings: Standings,
@@ -41,44 +33,19 @@ pub struct Renderer<'a> {
     links: Links<'a>,
 }
 
-#[derive(Serialize)]
-struct Site<'a> {
-    title: &'a str,
-    description: &'a str,
-    base_url: Option<String>,
-    repository: Option<&'a str>,
-}
-
-#[derive(Default, Serialize)]
-struct Page<'a> {
-    kind: &'static str,
-    title: &'a str,
-    url: &'a str,
-    summary: String,
-    source_url: Option<String>,
-    /// The worst of its verdicts.
-    status: &'static str,
-    verdicts: Vec<Badge>,
-    /// The errors that stand under no cell, as HTML.
-    problems: String,
-    /// Whether it shows anything that was computed.
-    has_results: bool,
-    #[serde(flatten)]
-    prose: Prose,
-}
-
-impl<'a> Renderer<'a> {
+impl<'a> Drafter<'a> {
     pub fn new(library: &'a Library<'a>, outcome: &'a Outcome, errors: Errors<'a>) -> Self {
         let config = &library.project.config;
-        let site = Site {
+        let site = Settings {
             title: &config.title,
             description: &config.description,
             base_url: config.base_url.as_deref().map(url::base),
             repository: config.repository.as_deref(),
         };
-        let mut shared = Context::new();
-        shared.insert("site", &site);
-        shared.insert("adapter", &outcome.adapter);
+        let shared = Shared {
+            site,
+            adapter: outcome.adapter.as_ref(),
+        };
         Self {
             library,
             outcome,
@@ -98,23 +65,25 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// A page's `index.html`, and any files beside it.
-    pub fn page(&self, index: usize, theme: &Theme<'_>) -> Result<Files, Vec<Diagnostic>> {
+    pub fn draft(&self, index: usize) -> Draft<'_> {
         let Library { project, tree, .. } = self.library;
         let node = &tree.nodes[index];
-        let page = self.describe(index);
         let has_catalogue = index == 0 || !node.children.is_empty();
-        let catalogue = has_catalogue
-            .then(|| Catalogue::new(self.library, self.outcome, &self.standings, index));
-
-        let mut context = self.shared.clone();
-        context.insert("catalogue", &catalogue);
-        context.insert("navigation", &Navigation::new(tree, &self.standings, index));
-        context.insert("page", &page);
-        context.insert("root", &url::root(&node.route));
-        let mut files = Vec::new();
-        let mut helpers = Vec::new();
+        let mut draft = Draft {
+            shared: &self.shared,
+            route: &node.route,
+            about: self.about(index),
+            content: None,
+            subject: Subject::None,
+            helpers: Vec::new(),
+            catalogue: has_catalogue
+                .then(|| Catalogue::new(self.library, self.outcome, &self.standings, index)),
+            navigation: Navigation::new(tree, &self.standings, index),
+        };
         if let Some(id) = node.page {
+            let content = self.content(id);
+            draft.about.problems += &content.results.elsewhere;
+            draft.content = Some(content);
             let reference = Reference::new(
                 self.library,
                 self.outcome,
@@ -122,32 +91,20 @@ impl<'a> Renderer<'a> {
                 &self.links,
                 id,
             );
-            helpers = reference.helpers();
+            draft.helpers = reference.helpers();
             if let Some(law) = project.pages[id].own_law() {
-                let prose = page.prose.intro.len() + page.prose.body.len();
-                let taken = prose + helpers.iter().map(Entry::size).sum::<usize>();
-                files = self.add_law(
-                    &mut context,
-                    id,
-                    law,
-                    &reference,
-                    CONTENT_BYTES.saturating_sub(taken),
-                );
+                draft.subject = self.law(id, law, &reference);
             } else if project.pages[id].kind == PageKind::Live {
-                self.add_live(&mut context, id);
+                draft.subject = self.live(id);
             }
         }
-        context.insert("helpers", &helpers);
-        let html = theme.render(&format!("{}.html", page.kind), &context)?;
-        files.push((url::folder(&node.route) + "index.html", html));
-        Ok(files)
+        if index == 0 {
+            draft.about.problems += &results::problems(&project.sources, &self.errors.in_no_page);
+        }
+        draft
     }
 
-    pub fn not_found(&self, theme: &Theme<'_>) -> Result<Body, Vec<Diagnostic>> {
-        theme.render(NOT_FOUND, &self.shared)
-    }
-
-    fn describe(&self, index: usize) -> Page<'a> {
+    fn about(&self, index: usize) -> About<'a> {
         let Library { project, tree, .. } = self.library;
         let node = &tree.nodes[index];
         let kind = match node.page.map(|page| project.pages[page].kind) {
@@ -158,57 +115,45 @@ impl<'a> Renderer<'a> {
             Some(PageKind::Plain) => "page",
         };
         let standing = self.standings.of(index);
-        let mut page = Page {
+        let mut about = About {
             kind,
             title: &node.title,
             url: &node.url,
             status: standing.status(),
             verdicts: standing.badges(),
-            ..node
-                .page
-                .map_or_else(Page::default, |page| self.content(page))
+            ..About::default()
         };
-        if index == 0 {
-            page.problems += &results::problems(&project.sources, &self.errors.in_no_page);
+        if let Some(id) = node.page {
+            let page = &project.pages[id];
+            let results = &self.outcome.pages[id];
+            let file = page.file.or(page.law.map(|law| project.laws[law].file));
+            about.summary = catalogue::summary(self.library, id);
+            about.source_url =
+                file.and_then(|file| url::of_source(project, project.sources.get(file)));
+            about.has_results = !results.proofs.is_empty() || !results.notes.is_empty();
         }
-        page
+        about
     }
 
-    fn content(&self, id: PageId) -> Page<'a> {
-        let Library {
-            project,
-            outlines,
-            events,
-            ..
-        } = self.library;
-        let source = &project.pages[id];
-        let outcome = &self.outcome.pages[id];
+    fn content(&self, id: PageId) -> Content<'_> {
+        let library = self.library;
+        let page = &library.project.pages[id];
+        let results = &self.outcome.pages[id];
         let mut errors = self.errors.in_page(id).to_vec();
-        errors.extend(self.errors.behind(outcome));
-        let results = Results::new(&project.sources, source, outcome, &errors);
-        let file = source.file.or(source.law.map(|law| project.laws[law].file));
-        Page {
-            summary: catalogue::summary(self.library, id),
-            source_url: file.and_then(|file| url::of_source(project, project.sources.get(file))),
-            problems: results.problems_elsewhere(),
-            has_results: !outcome.proofs.is_empty() || !outcome.notes.is_empty(),
-            prose: prose::write(source, &events[id], &outlines[id], &results),
-            ..Page::default()
+        errors.extend(self.errors.behind(results));
+        Content {
+            page,
+            events: &library.events[id],
+            outline: &library.outlines[id],
+            results: Results::new(&library.project.sources, page, results, &errors),
         }
     }
 
-    /// Gives the listings that do not fit in `room` bytes.
-    fn add_law(
-        &self,
-        context: &mut Context,
-        page: PageId,
-        law: LawId,
-        reference: &Reference<'_>,
-        room: usize,
-    ) -> Files {
-        let tree = &self.library.tree;
+    fn law<'d>(&'d self, page: PageId, law: LawId, reference: &Reference<'d>) -> Subject<'d> {
+        let Library { project, tree, .. } = self.library;
         let node = tree.of_page(page);
-        let mut law = Law::new(
+        let text = &project.sources.get(project.laws[law].file).text;
+        let law = Law::new(
             self.library,
             self.outcome,
             law,
@@ -216,23 +161,16 @@ impl<'a> Renderer<'a> {
             reference,
             &url::root(&node.route),
         );
-        let folder = url::folder(&node.route);
-        let mut files = Vec::new();
-        if let Some((name, text)) = law.shorten(room) {
-            files.push((format!("{folder}{name}"), text.to_owned().into()));
+        let proofs = self.outcome.pages[page].proofs.iter();
+        Subject::Law {
+            law: Box::new(law),
+            text,
+            ran: proofs.flat_map(|proof| &proof.listings).collect(),
+            live_page: node.live.map(|live| Link::from(&tree.nodes[live])),
         }
-        let room = room.saturating_sub(law.size()).min(LISTING_BYTES);
-        let listings = law::listings(&self.outcome.pages[page], room, &folder, &mut files);
-        context.insert("law", &law);
-        context.insert("listings", &listings);
-        context.insert(
-            "live_page",
-            &node.live.map(|live| Link::from(&tree.nodes[live])),
-        );
-        files
     }
 
-    fn add_live(&self, context: &mut Context, page: PageId) {
+    fn live(&self, page: PageId) -> Subject<'a> {
         let Library { project, tree, .. } = self.library;
         let law_page = project.pages[page]
             .law
@@ -242,10 +180,9 @@ impl<'a> Renderer<'a> {
                 serde_json::to_string(live).expect("a live page's description is plain data");
             json.replace('<', "\\u003c")
         });
-        context.insert(
-            "law_page",
-            &law_page.map(|page| Link::from(tree.of_page(page))),
-        );
-        context.insert("live_json", &json);
+        Subject::Live {
+            law_page: law_page.map(|page| Link::from(tree.of_page(page))),
+            json,
+        }
     }
 }

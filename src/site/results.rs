@@ -1,5 +1,7 @@
 //! What stands under each cell: verdicts, printed values, plots and failures.
 
+use serde::Serialize;
+
 use super::highlight::{self, Dialect};
 use super::markdown::Label;
 use super::verdict::Verdict;
@@ -13,22 +15,29 @@ const MOST_PROBLEMS: usize = 20;
 /// Under a proof that could not run, of the errors that the top of its page lists.
 const MOST_CAUSES: usize = 3;
 
-/// A page's results, sorted by where they are shown.
+/// A page's results, sorted by where they are shown, with all that they quote of the sources.
+#[derive(Serialize)]
 pub struct Results<'a> {
-    sources: &'a Sources,
     /// For each proof section.
     pub verdicts: Vec<Verdict>,
     cells: Vec<UnderCell<'a>>,
-    /// For each proof section, the failures that stand in no cell, such as a fault in a law.
-    sections: Vec<Vec<&'a Diagnostic>>,
-    /// The errors that belong to no cell or proof.
-    elsewhere: Vec<&'a Diagnostic>,
+    /// For each proof section, the failures that stand in no cell, such as a fault in a law, as HTML.
+    sections: Vec<String>,
+    /// The errors that belong to no cell or proof, as HTML.
+    pub elsewhere: String,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 struct UnderCell<'a> {
-    outputs: Vec<&'a Output>,
-    problems: Vec<&'a Diagnostic>,
+    /// Each with the text of its statement.
+    outputs: Vec<(&'a Output, &'a str)>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Clone, Serialize)]
+struct Problem {
+    span: Option<Span>,
+    html: String,
 }
 
 fn holds(outer: Span, inner: Option<Span>) -> bool {
@@ -51,9 +60,10 @@ impl<'a> Results<'a> {
             .chain(results.proofs.iter().flat_map(|proof| &proof.outputs))
         {
             if let Some(cell) = cells.get_mut(output.cell) {
-                cell.outputs.push(output);
+                cell.outputs.push((output, sources.text(output.span)));
             }
         }
+        let mut in_cells = vec![Vec::new(); page.cells.len()];
         let mut sections = vec![Vec::new(); page.proofs.len()];
         let mut elsewhere = Vec::new();
         let failures = results.proofs.iter().flat_map(|proof| {
@@ -69,7 +79,7 @@ impl<'a> Results<'a> {
                 .iter()
                 .position(|cell| is_block(cell) && holds(cell.element, problem.span));
             let place = match (cell, section.and_then(|section| sections.get_mut(section))) {
-                (Some(cell), _) => &mut cells[cell].problems,
+                (Some(cell), _) => &mut in_cells[cell],
                 (None, Some(section)) => section,
                 (None, None) => &mut elsewhere,
             };
@@ -90,23 +100,30 @@ impl<'a> Results<'a> {
             let mut own_cells = page
                 .cells
                 .iter()
-                .zip(&cells)
+                .zip(&in_cells)
                 .filter(|(cell, _)| cell.proof == Some(section));
-            if own_cells.all(|(_, under)| under.problems.is_empty()) {
+            if own_cells.all(|(_, problems)| problems.is_empty()) {
                 sections[section].extend(elsewhere.iter().filter(is_in_a_law).take(MOST_CAUSES));
             }
         }
+        let written = |problem: &Diagnostic| Problem {
+            span: problem.span,
+            html: problems(sources, &[problem]),
+        };
+        for (cell, found) in cells.iter_mut().zip(in_cells) {
+            cell.problems = found.into_iter().map(written).collect();
+        }
+        let sections = sections.iter().map(|found| problems(sources, found));
         Self {
-            sources,
             verdicts,
             cells,
-            sections,
-            elsewhere,
+            sections: sections.collect(),
+            elsewhere: problems(sources, &elsewhere),
         }
     }
 
     pub fn quote(&self, cell: usize) -> Option<&str> {
-        let quoted = |output: &&'a Output| {
+        let quoted = |(output, _): &(&'a Output, _)| {
             if let Content::Quote(value) = &output.content {
                 Some(&**value)
             } else {
@@ -117,11 +134,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn write_section(&self, html: &mut String, section: usize) {
-        *html += &problems(self.sources, &self.sections[section]);
-    }
-
-    pub fn problems_elsewhere(&self) -> String {
-        problems(self.sources, &self.elsewhere)
+        *html += &self.sections[section];
     }
 
     /// `labels` give the numbers of its plots.
@@ -130,19 +143,19 @@ impl<'a> Results<'a> {
         if outputs.is_empty() && problems.is_empty() {
             return;
         }
-        let mut problems = problems.clone();
+        let mut problems = Vec::from_iter(problems);
         html.push_str("<div class=\"results\">");
-        for output in outputs {
+        for (output, statement) in outputs {
             match &output.content {
                 Content::Expectation(expectation) => {
-                    self.write_expectation(html, expectation, output.span);
-                    let is_its_own = |problem: &mut &Diagnostic| {
+                    Self::write_expectation(html, expectation, statement);
+                    let is_its_own = |problem: &mut &Problem| {
                         !expectation.passed && holds(output.span, problem.span)
                     };
                     problems
                         .extract_if(.., is_its_own)
                         .take(1)
-                        .for_each(|problem| write_problem(html, self.sources, problem));
+                        .for_each(|problem| html.push_str(&problem.html));
                 }
                 Content::Print { text, tables, .. } => {
                     text.iter()
@@ -160,11 +173,11 @@ impl<'a> Results<'a> {
         }
         problems
             .iter()
-            .for_each(|problem| write_problem(html, self.sources, problem));
+            .for_each(|problem| html.push_str(&problem.html));
         html.push_str("</div>");
     }
 
-    fn write_expectation(&self, html: &mut String, expectation: &Expectation, statement: Span) {
+    fn write_expectation(html: &mut String, expectation: &Expectation, statement: &str) {
         let Expectation {
             passed,
             check,
@@ -187,12 +200,7 @@ impl<'a> Results<'a> {
         );
         match check {
             Some(name) => put!(html, "{}", Text(name)),
-            None => highlight::kernel(
-                html,
-                &claim(self.sources.text(statement)),
-                Dialect::Proof,
-                &[],
-            ),
+            None => highlight::kernel(html, &claim(statement), Dialect::Proof, &[]),
         }
         let noun = if check.is_some() { "step" } else { "element" };
         let some = if *failed > 0 && check.is_none() {

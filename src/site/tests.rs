@@ -1,6 +1,6 @@
 //! Pages for results that are awkward to get from a real run. The rest is tested through the binary.
 
-use super::{Body, render};
+use super::{Body, Rendered, render};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::{AdapterInfo, AdapterKind};
 use crate::project::{self, Project};
@@ -81,10 +81,11 @@ fn file(project: &Project, outcome: &Outcome, path: &str) -> String {
         outcome,
         &outcome.diagnostics,
         &Cache::new(None, "formulas"),
+        &Rendered::new(),
     );
     assert_eq!(site.diagnostics, []);
     match site.files.into_iter().find(|(found, _)| found == path) {
-        Some((_, Body::Bytes(bytes))) => String::from_utf8(bytes).unwrap(),
+        Some((_, Body::Bytes { bytes, .. })) => String::from_utf8(bytes.to_vec()).unwrap(),
         _ => panic!("{path} is not written"),
     }
 }

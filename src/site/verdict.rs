@@ -1,9 +1,11 @@
 //! What is said of a proof.
 
+use serde::Serialize;
+
 use crate::proof::{PageResults, Status};
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Verdict {
     Passed,
     /// It has no result, which is never taken for a pass.

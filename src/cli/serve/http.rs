@@ -115,8 +115,10 @@ fn file(shown: &Shown, name: &str) -> Response {
         (status, Html(inject::into_page(html, shown))).into_response()
     };
     match shown.files.get(name) {
-        Some(Body::Bytes(html)) if name.ends_with(".html") => page(StatusCode::OK, html),
-        Some(Body::Bytes(bytes)) => typed(name, bytes.clone()),
+        Some(Body::Bytes { bytes: html, .. }) if name.ends_with(".html") => {
+            page(StatusCode::OK, html)
+        }
+        Some(Body::Bytes { bytes, .. }) => typed(name, bytes.to_vec()),
         Some(Body::File(path)) if let Some((file, length)) = open_copied(path) => (
             [(CONTENT_LENGTH, length)],
             typed(name, streamed(file.take(length))),
@@ -124,7 +126,7 @@ fn file(shown: &Shown, name: &str) -> Response {
             .into_response(),
         _ if shown.files.is_empty() => page(StatusCode::OK, inject::BLANK_PAGE),
         _ => match shown.files.get("404.html") {
-            Some(Body::Bytes(html)) => page(StatusCode::NOT_FOUND, html),
+            Some(Body::Bytes { bytes: html, .. }) => page(StatusCode::NOT_FOUND, html),
             _ => page(StatusCode::NOT_FOUND, inject::BLANK_PAGE),
         },
     }

@@ -80,7 +80,7 @@ fn version(files: &BTreeMap<String, Body>, problems: &str) -> String {
     for (path, body) in files {
         path.hash(&mut hasher);
         match body {
-            Body::Bytes(bytes) => bytes.hash(&mut hasher),
+            Body::Bytes { digest, .. } | Body::Kept(digest) => digest.hash(&mut hasher),
             Body::File(file) => file
                 .metadata()
                 .ok()

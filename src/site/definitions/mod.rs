@@ -54,8 +54,9 @@ struct Link {
 
 #[derive(Serialize)]
 struct Proof {
-    #[serde(flatten)]
-    link: Link,
+    title: String,
+    /// From this page.
+    url: String,
     status: &'static str,
 }
 
@@ -257,7 +258,8 @@ impl<'a> Reference<'a> {
             },
         };
         Proof {
-            link,
+            title: link.title,
+            url: link.url,
             status: verdict.class(),
         }
     }

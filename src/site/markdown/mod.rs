@@ -9,10 +9,12 @@ pub mod raw_html;
 mod raw_latex;
 pub mod runs;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
+
+use serde::Serialize;
 
 use self::ids::Ids;
 use self::mentions::Mention;
@@ -22,7 +24,7 @@ pub use crate::project::markdown::Events;
 use crate::project::{Cell, Page, Project};
 use crate::workspace::cache::Cache;
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Outline {
     /// From the front matter or the first `#` heading.
     pub title: Option<String>,
@@ -37,7 +39,7 @@ pub struct Outline {
     pub anchors: BTreeSet<String>,
     pub labels: Vec<Label>,
     /// The plain text of each formula, reference and citation, by its start in the file.
-    pub spoken: HashMap<usize, String>,
+    pub spoken: BTreeMap<usize, String>,
     /// The `li` element of each work that it cites.
     pub works: String,
     /// Its law's `Source:` line.
@@ -45,6 +47,7 @@ pub struct Outline {
 }
 
 /// A name by which any page can refer to a place on this one. It is also the place's anchor.
+#[derive(Serialize)]
 pub struct Label {
     pub name: String,
     pub kind: LabelKind,
@@ -53,7 +56,7 @@ pub struct Label {
     pub place: Span,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum LabelKind {
     Equation,
     Figure,
@@ -69,6 +72,7 @@ pub struct Pending {
     pub mistakes: Vec<Diagnostic>,
 }
 
+#[derive(Serialize)]
 pub struct Heading {
     pub level: usize,
     pub id: String,

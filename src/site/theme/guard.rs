@@ -62,7 +62,6 @@ pub fn render(tera: &Tera, template: &str, context: &Context) -> TeraResult<Vec<
     STACK_START.set(stack_position());
     let mut page = Bounded(Vec::with_capacity(32 << 10));
     tera.render_to(template, context, &mut page)?;
-    page.0.shrink_to_fit();
     Ok(page.0)
 }
 

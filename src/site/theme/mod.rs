@@ -14,6 +14,7 @@ use self::guarded::Guarded;
 use super::markdown::raw_html;
 use super::{Body, Files};
 use crate::diagnostic::{Diagnostic, FileId};
+use crate::fingerprint::Fingerprint;
 use crate::project::{PageKind, Project, ThemeContent};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
@@ -25,6 +26,8 @@ pub struct Theme<'a> {
     own: BTreeMap<&'a str, (FileId, Guarded<'a>)>,
     /// The ids that its templates use, which headings must leave to them.
     pub ids: HashSet<String>,
+    /// Of every template.
+    pub fingerprint: Fingerprint,
 }
 
 impl<'a> Theme<'a> {
@@ -65,13 +68,14 @@ impl<'a> Theme<'a> {
             .values()
             .flat_map(|text| raw_html::ids(text))
             .collect();
+        self.fingerprint = Fingerprint::of(&templates);
         guard::register(&mut self.tera);
         self.tera.add_raw_templates(templates)
     }
 
     pub fn render(&self, template: &str, context: &Context) -> Result<Body, Vec<Diagnostic>> {
         let html = guard::render(&self.tera, template, context);
-        html.map(Body::Bytes)
+        html.map(|html| html.as_slice().into())
             .map_err(|error| self.explain(&error, Some(template)))
     }
 }
@@ -100,7 +104,7 @@ pub fn assets(project: &Project) -> Files {
 fn published(name: &str, file: &File<'_>) -> Body {
     match file.contents_utf8() {
         Some(source) if name.ends_with(".js") => script::without_comments(source).into(),
-        _ => Body::Bytes(file.contents().to_vec()),
+        _ => file.contents().into(),
     }
 }
 
