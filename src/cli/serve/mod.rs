@@ -57,7 +57,7 @@ fn run(
         preview.send_modify(|preview| preview.is_building = true);
         let mut watch = changes.watch(root);
         let build = AssertUnwindSafe(|| pipeline.run(Goal::Render, &mut |paths| watch.add(paths)));
-        let report =
+        let mut report =
             catch_unwind(build).unwrap_or_else(|_| Report::of_fault(report::internal_fault()));
         if report.exit() == Exit::Machine {
             pipeline.forget_adapter();
@@ -65,7 +65,7 @@ fn run(
         // A save during a build cuts its proofs short, so their failures say nothing.
         if report.exit() == Exit::Success || !deadline::is_abandoned() {
             report.deliver(Format::Human);
-            preview.send_modify(|preview| preview.publish(report));
+            preview.send_modify(|preview| preview.publish(&mut report));
         }
         changes.wait();
     }

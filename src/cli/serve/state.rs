@@ -40,7 +40,7 @@ pub enum Age {
 impl Preview {
     /// A half-typed law would blank every page that uses it, so errors stand over the last whole site. A failed proof
     /// is a result, and the author needs its plot, so that build is shown.
-    pub fn publish(&mut self, report: Report) {
+    pub fn publish(&mut self, report: &mut Report) {
         let problems = anstream::adapter::strip_str(&report.problems()).to_string();
         let is_whole = report.exit() <= Exit::Failure;
         let has_results = is_whole || report.has_failed_proof();
@@ -51,7 +51,7 @@ impl Preview {
         let (files, age, is_whole) = match kept {
             Some(last) => (Arc::clone(&last.files), Age::Old, last.is_whole),
             None => (
-                Arc::new(report.files.into_iter().collect()),
+                Arc::new(report.files.drain(..).collect()),
                 Age::Latest,
                 is_whole,
             ),
