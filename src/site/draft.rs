@@ -154,7 +154,8 @@ impl Draft<'_> {
                 live_page,
             } => {
                 let helpers: usize = self.helpers.iter().map(Entry::size).sum();
-                let room = CONTENT_BYTES.saturating_sub(prose.intro.len() + prose.body.len() + helpers);
+                let room =
+                    CONTENT_BYTES.saturating_sub(prose.intro.len() + prose.body.len() + helpers);
                 if let Some(name) = law.shorten(text, room) {
                     files.push((format!("{folder}{name}"), text.as_bytes().into()));
                 }

@@ -15,6 +15,7 @@ mod output_folder;
 mod particles;
 mod portable;
 mod proving;
+mod rebuilds;
 mod reports;
 mod scaffold;
 mod search;

@@ -6,6 +6,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::common::{Scratch, WEIGHT};
+use crate::rebuilds::{Editor, copy_of};
 
 /// Only a bound on a hang.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -205,4 +206,26 @@ fn a_mounted_folder_and_what_it_includes_are_watched() {
     server.await_page("/fx/a/", "there is no folder", true);
     std::fs::rename(&away, &here).unwrap();
     server.await_page("/fx/a/", "fn.first", false);
+}
+
+#[test]
+fn after_any_changes_the_pages_are_those_of_a_build_from_nothing() {
+    let (mut editor, project) = Editor::start(2);
+    let server = Server::start(&project);
+    for _ in 0..20 {
+        editor.edit(&project);
+        let clean = copy_of(&project);
+        let status = clean.interpret(&["build", "--keep-going"]).status;
+        let mut pages = clean.files("site");
+        // An error leaves the last whole site standing.
+        pages.retain(|path, _| path.ends_with("index.html") && status < 2);
+        for (path, bytes) in pages {
+            let html = String::from_utf8(bytes).unwrap();
+            let (before_additions, _) = html.rsplit_once("</body>").unwrap();
+            server.await_page(&format!("/{path}"), before_additions, status != 0);
+        }
+        if status != 0 {
+            editor.undo(&project);
+        }
+    }
 }
