@@ -39,3 +39,9 @@ pub fn resume() {
 pub fn is_abandoned() -> bool {
     ABANDONED.load(Ordering::SeqCst)
 }
+
+pub fn sleep_until(time: Option<Instant>) {
+    if let Some(time) = time {
+        std::thread::sleep(time.saturating_duration_since(Instant::now()));
+    }
+}

@@ -128,6 +128,7 @@ pub fn page(bytes: &[u8]) {
             filters: Vec::new(),
             shard: None,
             mutate: false,
+            not_before: None,
             search: false,
         };
         let outcome = proof::prove(

@@ -34,7 +34,7 @@ class Finished:
     output: str
 
 
-def filled(name: str, **values: object) -> str:
+def filled(name: str, /, **values: object) -> str:
     """A file of `work/`, with a value for each of its `$names`."""
     return Template((WORK / name).read_text()).substitute(values)
 

@@ -144,6 +144,7 @@ impl Common {
             filters: Vec::new(),
             shard: None,
             mutate: false,
+            not_before: None,
             search: self.search,
             portable: self.portable,
         }

@@ -15,7 +15,7 @@ use crate::project::{self, Loaded, Project, paths};
 use crate::proof::{self, Engine, Outcome};
 use crate::site::Rendered;
 use crate::workspace::cache::Cache;
-use crate::{site, workspace};
+use crate::{deadline, site, workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -117,6 +117,12 @@ impl<'a> Pipeline<'a> {
         self.engine = None;
     }
 
+    /// Makes later runs start early, while the sources may still be changing. Their proofs wait until `settled`, and
+    /// one that is abandoned renders nothing.
+    pub fn start_early(&mut self, settled: Option<Instant>) {
+        self.options.not_before = settled;
+    }
+
     pub fn run(&mut self, goal: Goal, observer: Observer) -> Report {
         let started = Instant::now();
         let mut report = self.steps(goal, observer);
@@ -151,7 +157,7 @@ impl<'a> Pipeline<'a> {
         };
         match goal {
             Goal::Check => run.check(&mut report),
-            Goal::Render => self.pages = run.preview(&mut report, &self.pages),
+            Goal::Render => run.preview(&mut report, &mut self.pages),
             Goal::Write { keep_going } => {
                 let worst = if keep_going {
                     Exit::Mistake
@@ -212,12 +218,15 @@ impl Run<'_> {
         ));
     }
 
-    fn preview(&self, report: &mut Report, earlier: &Rendered) -> Rendered {
+    fn preview(&self, report: &mut Report, pages: &mut Rendered) {
         self.prove(report);
+        if self.options.not_before.is_some() && deadline::is_abandoned() {
+            return;
+        }
         // A preview is served from its own root, wherever the site will be.
         let base_url = &mut report.project.config.base_url;
         *base_url = base_url.as_ref().map(|_| "/".into());
-        self.render(report, earlier)
+        *pages = self.render(report, pages);
     }
 
     /// `worst` is the worst status with which the site is still written.

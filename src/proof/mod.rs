@@ -7,13 +7,14 @@ mod mutate;
 mod page;
 mod results;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use index_vec::IndexVec;
 
 pub use engine::Engine;
 pub use results::*;
 
+use crate::deadline;
 use crate::plan::AdapterInfo;
 use crate::project::{Project, par_map};
 use crate::workspace::cache::{self, Cache};
@@ -34,6 +35,8 @@ pub struct Options {
     /// This shard's number, from 1, and how many there are.
     pub shard: Option<(usize, usize)>,
     pub mutate: bool,
+    /// The laws are checked at once, but no page is proved before this.
+    pub not_before: Option<Instant>,
     /// Search, even if the project's configuration does not ask for it.
     pub search: bool,
     /// Likewise, judge each expectation for every GPU.
@@ -92,6 +95,7 @@ pub fn prove(
         let mut workspace = Workspace::load(project, &mut outcome.diagnostics);
         workspace.timeout = Some(options.timeout);
         outcome.laws = workspace.check_laws(&selection, &outlines, &mut outcome.diagnostics);
+        deadline::sleep_until(options.not_before);
         let prover = Prover {
             compilation: &workspace,
             selection: &selection,

@@ -79,15 +79,18 @@ pub fn render(
         Ok((pages, theme.render(NOT_FOUND, &drafter.shared.context())?))
     };
     // A site written in spite of errors must still be whole, so the built-in theme stands in for a broken one.
-    let (pages, not_found) = render_with(&theme, &diagnostics).unwrap_or_else(|errors: Vec<_>| {
-        diagnostics.extend(errors);
-        render_with(&Theme::built_in(), &diagnostics)
-            .expect("the built-in templates render every page")
-    });
+    let render_all = || {
+        render_with(&theme, &diagnostics).unwrap_or_else(|errors: Vec<_>| {
+            diagnostics.extend(errors);
+            render_with(&Theme::built_in(), &diagnostics)
+                .expect("the built-in templates render every page")
+        })
+    };
+    let ((pages, not_found), index) = rayon::join(render_all, || search::index(&library, outcome));
     let mut files: Files = pages.iter().flat_map(|(_, files)| files).cloned().collect();
     files.push((NOT_FOUND.into(), not_found));
     files.push((NO_JEKYLL.into(), String::new().into()));
-    files.push((SEARCH_INDEX.into(), search::index(&library, outcome).into()));
+    files.push((SEARCH_INDEX.into(), index.into()));
     if let Some(base_url) = &project.config.base_url {
         files.push((SITEMAP.into(), sitemap(base_url, &library).into()));
     }

@@ -53,7 +53,10 @@ fn run(
 
     let mut pipeline = Pipeline::new(common, common.proof_options(), Severity::Warning);
     let changes = watch::Changes::new();
+    // For a build that starts early, when the changes will count as settled if no other comes.
+    let mut settled = None;
     loop {
+        pipeline.start_early(settled);
         preview.send_modify(|preview| preview.is_building = true);
         let mut watch = changes.watch(root);
         let build = AssertUnwindSafe(|| pipeline.run(Goal::Render, &mut |paths| watch.add(paths)));
@@ -62,11 +65,19 @@ fn run(
         if report.exit() == Exit::Machine {
             pipeline.forget_adapter();
         }
-        // A save during a build cuts its proofs short, so their failures say nothing.
-        if report.exit() == Exit::Success || !deadline::is_abandoned() {
+        deadline::sleep_until(settled);
+        // A save during a build cuts its proofs short, so their failures say nothing. An early one may have read half of it.
+        let is_outdated = deadline::is_abandoned();
+        if !is_outdated || (settled.is_none() && report.exit() == Exit::Success) {
             report.deliver(Format::Human);
             preview.send_modify(|preview| preview.publish(&mut report));
         }
-        changes.wait();
+        drop(report);
+        settled = if is_outdated {
+            changes.wait_until_settled();
+            None
+        } else {
+            Some(changes.wait_for_a_pause())
+        };
     }
 }

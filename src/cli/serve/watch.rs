@@ -16,6 +16,8 @@ use crate::project::{CONFIG_FILE, Name, is_skipped};
 
 /// An editor's save, or a checkout, is several events. They are over after this long without one.
 const QUIET: Duration = Duration::from_millis(50);
+/// Most saves are over after this long, so the sources are read and checked in the rest of the wait.
+const PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -74,10 +76,20 @@ impl Changes {
     }
 
     /// Returns once a source has changed and the changes have settled.
-    pub fn wait(&self) {
+    pub fn wait_until_settled(&self) {
+        self.wait(QUIET);
+    }
+
+    /// Returns once a source has changed and the changes have paused. Gives the time at which they will have settled.
+    pub fn wait_for_a_pause(&self) -> Instant {
+        self.wait(PAUSE);
+        Instant::now() + (QUIET - PAUSE)
+    }
+
+    fn wait(&self, quiet: Duration) {
         self.events.recv().expect("this holds a sender too");
         let began = Instant::now();
-        while began.elapsed() < LONGEST_DELAY && self.events.recv_timeout(QUIET).is_ok() {}
+        while began.elapsed() < LONGEST_DELAY && self.events.recv_timeout(quiet).is_ok() {}
         deadline::resume();
     }
 }
