@@ -5,6 +5,8 @@
 mod dispatch;
 #[path = "speed/particles.rs"]
 mod particles;
+#[path = "speed/serve.rs"]
+mod serve;
 
 use std::fs;
 use std::process::{Command, Stdio};
@@ -386,6 +388,7 @@ fn main() {
         ("csv", measured_data),
         ("formulas", formulas),
         ("laws", laws),
+        ("serve", serve::run),
     ] {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             part();

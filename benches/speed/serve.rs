@@ -37,7 +37,8 @@ impl Server {
     fn request(&self, path: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let request = format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
+        let request =
+            format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
         stream.write_all(request.as_bytes()).unwrap();
         stream
     }
@@ -72,7 +73,10 @@ fn saving(laws: usize) -> Cost {
         let mut pages = builds.by_ref().map(|_| server.edited_page());
         let page = pages.find(|page| page.contains(&format!("{stretch:?}")));
         let seconds = began.elapsed().as_secs_f64();
-        assert!(!page.unwrap().contains("docsite-errors"), "the build failed");
+        assert!(
+            !page.unwrap().contains("docsite-errors"),
+            "the build failed"
+        );
         seconds
     };
     let mut times: Vec<f64> = (1..=SAVES).map(save).collect();
@@ -84,5 +88,9 @@ fn saving(laws: usize) -> Cost {
 }
 
 pub fn run() {
-    compare("a save under `serve`, among 1,000 laws against 20", saving(1000), saving(20));
+    compare(
+        "a save under `serve`, among 1,000 laws against 20",
+        saving(1000),
+        saving(20),
+    );
 }
