@@ -13,6 +13,8 @@ const RESERVED_WORDS: usize = 1;
 pub struct Region {
     pub at: usize,
     pub stride: usize,
+    /// How many words of a row are not padding.
+    pub used: usize,
     pub rows: usize,
 }
 
@@ -31,15 +33,17 @@ impl Arrangement {
         program: &Program,
         extents: &Extents,
         reserved: usize,
+        alignment: usize,
         holds: impl Fn(ColumnId) -> bool,
     ) -> Self {
         let empty = |collection| Region {
             at: 0,
             stride: 0,
+            used: 0,
             rows: extents.rows(collection),
         };
         let mut singletons = Region {
-            stride: reserved,
+            used: reserved,
             ..empty(None)
         };
         let mut collections: ByCollection<Region> =
@@ -50,13 +54,15 @@ impl Arrangement {
                 Some(collection) => &mut collections[collection],
                 None => &mut singletons,
             };
-            places.push(holds(id).then_some((column.collection, region.stride)));
+            places.push(holds(id).then_some((column.collection, region.used)));
             if holds(id) {
-                region.stride += column.ty.width();
+                region.used += column.ty.width();
             }
         }
+        singletons.stride = singletons.used.next_multiple_of(alignment);
         let mut words = singletons.stride;
         for region in &mut collections {
+            region.stride = region.used.next_multiple_of(alignment);
             region.at = words;
             words += region.stride * region.rows;
         }
@@ -119,18 +125,20 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// A scratch column has a place only if it is `carried` from one phase to another.
+    /// A scratch column has a place only if it is `carried` from one phase to another. The state's rows are padded to a
+    /// multiple of `alignment` words.
     pub(super) fn new(
         program: &Program,
         extents: &Extents,
         carried: &BTreeSet<ColumnId>,
         recorded: &[ColumnId],
+        alignment: usize,
     ) -> Self {
         let is_stored =
             |column: ColumnId| !program.columns[column].scratch || carried.contains(&column);
         Self {
-            state: Arrangement::new(program, extents, RESERVED_WORDS, is_stored),
-            frame: Arrangement::new(program, extents, 0, |column| recorded.contains(&column)),
+            state: Arrangement::new(program, extents, RESERVED_WORDS, alignment, is_stored),
+            frame: Arrangement::new(program, extents, 0, 1, |column| recorded.contains(&column)),
         }
     }
 

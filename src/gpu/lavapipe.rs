@@ -43,7 +43,11 @@ pub fn with_optimiser<T>(find: impl FnOnce() -> T) -> io::Result<T> {
         .find_map(|line| line.get(line.find('/')?..))
         .ok_or(io::ErrorKind::NotFound)?;
     // The system loads one file only once, under whatever name.
-    let folder = tempfile::tempdir()?;
+    let mut folder = tempfile::Builder::new();
+    // Nobody else may swap what is about to be loaded.
+    #[cfg(unix)]
+    folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = folder.tempdir()?;
     let copy = folder.path().join(LIBRARY);
     std::fs::copy(loaded, &copy)?;
     let manifest = folder.path().join("driver.json");

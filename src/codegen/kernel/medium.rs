@@ -13,6 +13,8 @@ pub enum Medium {
     /// This many buffers, for a state that is larger than one binding may be.
     Pages(usize),
     Texture,
+    /// A buffer whose rows are moved [four words at a time](super::quads), and never a word alone.
+    Quads,
 }
 
 pub fn page_name(page: usize) -> String {
@@ -40,7 +42,7 @@ impl Medium {
 
     pub fn roles(self) -> Vec<Role> {
         match self {
-            Self::Buffer => vec![Role::State],
+            Self::Buffer | Self::Quads => vec![Role::State],
             Self::Pages(pages) => vec![Role::State; pages],
             Self::Texture => vec![Role::Texture],
         }
@@ -49,6 +51,7 @@ impl Medium {
     pub fn read(self, at: &str) -> String {
         match self {
             Self::Buffer => format!("state[{at}]"),
+Self::Quads => unreachable!("quads are read whole"),
             Self::Pages(_) | Self::Texture => format!("trait_read({at})"),
         }
     }
@@ -56,6 +59,7 @@ impl Medium {
     pub fn write(self, at: &str, word: &str) -> String {
         match self {
             Self::Buffer => format!("state[{at}] = {word};"),
+Self::Quads => unreachable!("quads are written whole"),
             Self::Pages(_) | Self::Texture => format!("trait_write({at}, {word});"),
         }
     }
@@ -63,7 +67,7 @@ impl Medium {
     /// The functions that those call.
     pub fn accessors(self) -> String {
         let [read, write] = match self {
-            Self::Buffer => return String::new(),
+            Self::Buffer | Self::Quads => return String::new(),
             Self::Pages(pages) => [
                 by_page(pages, |word| format!("return {word};")),
                 by_page(pages, |word| format!("{word} = word;")),

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::medium::page_name;
+use super::medium::{Medium, page_name};
 use super::{Kernel, Procedure};
 use crate::codegen::wgsl::Code;
 use crate::ir::{Access, CollectionId, ColumnId, Type};
 use crate::plan::{Binding, BindingType, Role, Scalar, control, status};
 
 /// A wider array is moved in a loop, to keep the shader small.
-const WIDEST_WRITTEN_OUT: usize = 64;
+pub(super) const WIDEST_WRITTEN_OUT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Buffer {
@@ -70,6 +70,7 @@ impl Kernel<'_> {
                 Role::Record => "record: array<u32>".into(),
                 Role::Before => "before: array<u32>".into(),
                 Role::Texture => "state: texture_storage_2d<r32uint, read_write>".into(),
+                Role::State if self.medium == Medium::Quads => "state: array<vec4u>".into(),
                 Role::State => format!(
                     "{}: array<u32>",
                     pages.next().expect("the names have no end")
@@ -143,7 +144,7 @@ impl Kernel<'_> {
     }
 
     /// Names the first word of a row. It is empty where that word is 0.
-    fn row_address(
+    pub(super) fn row_address(
         &mut self,
         collection: Option<CollectionId>,
         buffer: Buffer,
@@ -215,11 +216,16 @@ impl Kernel<'_> {
         } else {
             &layout.state
         };
+        let place = |column: &ColumnId| Some((*column, arrangement.offset(*column)?));
+        let placed: Vec<(ColumnId, usize)> = columns.iter().filter_map(place).collect();
+        if buffer == Buffer::State && self.medium == Medium::Quads {
+            return match direction {
+                Direction::Fetch => self.fetch_quads(&placed),
+                Direction::Store => self.store_quads(&placed),
+            };
+        }
         let mut address = None;
-        for (column, offset) in columns
-            .iter()
-            .filter_map(|column| Some((*column, arrangement.offset(*column)?)))
-        {
+        for (column, offset) in placed {
             let known = &program.columns[column];
             let at = address
                 .get_or_insert_with(|| self.row_address(known.collection, buffer, "trait_row"))
@@ -293,7 +299,7 @@ impl Kernel<'_> {
                     .zip(ty.scalars())
                     .enumerate()
                 {
-                    let bits = if scalar == Scalar::Bool {
+                    let bits = to_bits(&value, scalar); {
                         format!("u32({value})")
                     } else {
                         format!("bitcast<u32>({value})")
@@ -310,12 +316,7 @@ impl Kernel<'_> {
                         Buffer::Before => format!("before[{}]", address(word)),
                         _ => self.medium.read(&address(word)),
                     };
-                    match scalar {
-                        Scalar::Float => format!("bitcast<f32>({bits})"),
-                        Scalar::Integer => format!("bitcast<i32>({bits})"),
-                        Scalar::Unsigned => bits,
-                        Scalar::Bool => format!("{bits} != 0u"),
-                    }
+                    from_bits(bits, scalar)
                 };
                 let scalars: Vec<String> = ty.scalars().into_iter().enumerate().map(read).collect();
                 let value = self.writer.assembled(ty, &scalars);
@@ -330,5 +331,22 @@ impl Kernel<'_> {
             .columns
             .iter()
             .any(|column| column.ty.width() > WIDEST_WRITTEN_OUT)
+    }
+}
+
+
+pub(super) fn to_bits(value: &str, scalar: Scalar) -> String {
+    match scalar {
+        Scalar::Bool => format!("u32({value})"),
+        _ => format!("bitcast<u32>({value})"),
+    }
+}
+
+pub(super) fn from_bits(bits: String, scalar: Scalar) -> String {
+    match scalar {
+        Scalar::Float => format!("bitcast<f32>({bits})"),
+        Scalar::Integer => format!("bitcast<i32>({bits})"),
+        Scalar::Unsigned => bits,
+        Scalar::Bool => format!("{bits} != 0u"),
     }
 }

@@ -9,6 +9,7 @@ mod looped;
 mod medium;
 mod memory;
 mod phased;
+mod quads;
 
 use std::collections::BTreeSet;
 
@@ -159,7 +160,11 @@ fn compile_with(
         schedule::carried(&procedure.nodes, &mut carried);
         carried.extend(Access::of(procedure.steps).facts.loads);
     }
-    let layout = Layout::new(program, extents, &carried, recorded);
+    let in_quads = quads::suit(request, &procedures);
+    let alignment = if in_quads { quads::QUAD_WORDS } else { 1 };
+    let layout = Layout::new(program, extents, &carried, recorded, alignment);
+    let step = &procedures[Entry::Advance as usize];
+    let medium = if in_quads { Medium::Quads } else { Medium::choose(request.tuning, step, layout.state.words) };
     require_room(layout.state.words)?;
     let mut kernel = Kernel {
         writer: Writer::default(),
@@ -167,11 +172,7 @@ fn compile_with(
         extents,
         layout: &layout,
         effort: request.effort,
-        medium: Medium::choose(
-            request.tuning,
-            &procedures[Entry::Advance as usize],
-            layout.state.words,
-        ),
+        medium,
         collections: ByCollection::new(),
         reads_before: false,
         reports_faults: false,
