@@ -71,6 +71,13 @@ test("a lattice whose colour has three components is drawn, opaque", async (t) =
   assert.deepEqual(await pixel(stage.page.getByRole("img", { name: "Picture" }), 0, 0), [255, 0, 255, 255]);
 });
 
+test("a check that no step has assigned yet is not shown as failing", async (t) => {
+  const stage = await show(t, "blown");
+  assert.equal(await stage.widget("level").textContent(), "level not yet");
+  await stage.step();
+  assert.equal(await stage.widget("level").textContent(), "level holds");
+});
+
 test("a key works with no click and in either case, but not in a field or out of sight", async (t) => {
   const stage = await show(t, "controls");
   const { keyboard } = stage.page;

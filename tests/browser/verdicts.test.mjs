@@ -99,3 +99,14 @@ test("a live page with no check is not said to hold", async (context) => {
   assert.deepEqual(await page.locator(".cards .badge").allTextContents(), ["curve holds", "limit holds"]);
   assert.equal(await page.locator(".totals .passed strong").textContent(), "2 of 2");
 });
+
+test("what a search found fits a phone, passes axe, and marks the card if it breaks the claim", async (context) => {
+  const page = () => proof("Curve", "twice(uniform(0, 1, 8)) > 0") + proof("Limit", "twice(uniform(0, 1, 8)) <= 2");
+  const site = await home(context, { ...law("a/twice", { page }), "docsite.json": '{ "search": true }' }, 1);
+  assert.deepEqual(await site.page.locator(`.cards ${RED}`).allInnerTexts(), ["curve fails"]);
+  await site.page.setViewportSize({ width: 360, height: 740 });
+  await site.go("a/twice/");
+  assert.ok(await site.page.locator(".searched").first().isVisible());
+  assert.ok(await site.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  assert.deepEqual(await seriousFindings(site.page), []);
+});

@@ -13,7 +13,9 @@ function valueView([{ text: { label = "" }, fields: { quantity } }], host) {
     element,
     draw(readings) {
       const components = Array.from({ length: field.width }, (_, n) => readings.get(quantity, 0, n));
-      setText(shown, showField(field, components));
+      // A check that has not been assigned yet has not failed.
+      const isUnset = field.scalar === "bool" && readings.step === 0 && !components[0];
+      setText(shown, isUnset ? "not yet" : showField(field, components));
       element.dataset.value = String(field.scalar === "bool" ? components.map(Boolean) : components);
     },
   };

@@ -173,7 +173,7 @@ function addSceneTools({ canvas, tools, camera, solid }, pointers, host) {
   );
   const hint = gestureHint({ solid, pointed: pointer !== null });
   tools.append(...(pointer?.buttons ?? []));
-  if (hint) tools.append(make("span", { class: "live-turn" }, hint, ...turnButtons));
+  if (hint) tools.append(make("span", { class: "live-turn" }, hint, make("span", {}, ...turnButtons)));
   if (solid) canvas.dataset.turns = "true";
   canvas.classList.toggle("live-pointed", pointer !== null);
   if (pointer || solid) listenForGestures(canvas, pointer, solid ? turn : null, host);
