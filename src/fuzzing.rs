@@ -54,7 +54,7 @@ fn compile(text: &str) -> Vec<std::sync::Arc<Function>> {
     if let Ok(live) = checker.live_program(&module) {
         let tuned = codegen::Tuning {
             avoids_indexing: true,
-            prefers_textures: true,
+            has_slow_buffers: true,
         };
         for (effort, tuning) in [
             (codegen::Effort::Usual, codegen::Tuning::default()),

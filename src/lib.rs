@@ -24,6 +24,7 @@ mod project;
 mod proof;
 mod resource;
 mod shader;
+mod simd;
 mod site;
 mod syntax;
 mod units;

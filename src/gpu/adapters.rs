@@ -97,7 +97,7 @@ impl Gpu {
     }
 
     /// Lavapipe of Mesa 22 reads a buffer one lane at a time, and a texture ten times as fast.
-    pub fn prefers_textures(&self) -> bool {
+    pub fn has_slow_buffers(&self) -> bool {
         self.is_lavapipe() && self.info.driver.contains("Mesa 22.")
     }
 

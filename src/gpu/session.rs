@@ -260,12 +260,7 @@ fn read(buffers: &[Buffer]) -> Result<Vec<u32>, Failure> {
         let view = buffer.get_mapped_range(..).map_err(|error| {
             Failure::Machine(format!("the results could not be read back: {error}"))
         })?;
-        words.extend(
-            view.as_chunks()
-                .0
-                .iter()
-                .map(|word| u32::from_le_bytes(*word)),
-        );
+        words.extend_from_slice(bytemuck::cast_slice(&view));
     }
     Ok(words)
 }

@@ -9,10 +9,11 @@ use super::machine::{Budget, Instruction, is_poison};
 use super::scalar::on_floats;
 use super::whole::{low_bits, on_wholes};
 use crate::ir::Op;
+use crate::simd::vectorised;
 
-/// A register is then 1 KiB, so a short expression's stay in the nearest cache.
-pub const LANES: usize = 128;
-const MOST_REGISTERS: usize = 4096;
+/// A register is then 2 KiB, so a short expression's stay in the nearest cache.
+pub const LANES: usize = 256;
+const MOST_REGISTERS: usize = 2048;
 /// A longer evaluation is left to the machine, which watches the clock.
 const MOST_TURNS: usize = 1 << 14;
 const EVALUATIONS_BETWEEN_CHECKS: usize = 64;
@@ -132,22 +133,35 @@ impl Lanes<'_> {
         b: Register,
         mut work: impl FnMut(f64, f64) -> f64,
     ) {
-        let operands = self.registers[a as usize]
-            .iter()
-            .zip(self.registers[b as usize].iter());
-        for (result, (a, b)) in self.spare.iter_mut().zip(operands) {
-            *result = work(*a, *b);
+        /// As parameters, the three are known not to overlap.
+        #[inline(always)]
+        fn each(results: &mut Lane, a: &Lane, b: &Lane, work: &mut impl FnMut(f64, f64) -> f64) {
+            for lane in 0..LANES {
+                results[lane] = work(a[lane], b[lane]);
+            }
         }
+        let [a, b] = [a, b].map(|register| &*self.registers[register as usize]);
+        vectorised(
+            #[inline(always)]
+            || each(&mut self.spare, a, b, &mut work),
+        );
         std::mem::swap(&mut self.spare, &mut self.registers[to as usize]);
     }
 
     /// In how many lanes the test holds.
     #[inline(always)]
     fn count(&self, a: Register, b: Register, test: impl Fn(f64, f64) -> bool) -> usize {
-        let operands = self.registers[a as usize]
-            .iter()
-            .zip(self.registers[b as usize].iter());
-        operands.map(|(a, b)| usize::from(test(*a, *b))).sum()
+        let [a, b] = [a, b].map(|register| &*self.registers[register as usize]);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut count = 0;
+                for lane in 0..LANES {
+                    count += usize::from(test(a[lane], b[lane]));
+                }
+                count
+            },
+        )
     }
 
     /// Whether the test holds, if every lane agrees.

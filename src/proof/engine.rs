@@ -238,7 +238,7 @@ impl Engine {
 fn tuning_for(gpu: &Gpu) -> Tuning {
     Tuning {
         avoids_indexing: gpu.is_lavapipe(),
-        prefers_textures: gpu.prefers_textures(),
+        has_slow_buffers: gpu.has_slow_buffers(),
     }
 }
 

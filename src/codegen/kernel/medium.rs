@@ -29,7 +29,7 @@ impl Medium {
         let reads_across_rows =
             || step.form == Form::Phased && !Access::of(step.steps).facts.loads.is_empty();
         match words.div_ceil(PAGE_WORDS) {
-            1 if tuning.prefers_textures
+            1 if tuning.has_slow_buffers
                 && words >= FEWEST_WORDS_IN_A_TEXTURE
                 && reads_across_rows() =>
             {
@@ -51,7 +51,7 @@ impl Medium {
     pub fn read(self, at: &str) -> String {
         match self {
             Self::Buffer => format!("state[{at}]"),
-Self::Quads => unreachable!("quads are read whole"),
+            Self::Quads => unreachable!("quads are read whole"),
             Self::Pages(_) | Self::Texture => format!("trait_read({at})"),
         }
     }
@@ -59,7 +59,7 @@ Self::Quads => unreachable!("quads are read whole"),
     pub fn write(self, at: &str, word: &str) -> String {
         match self {
             Self::Buffer => format!("state[{at}] = {word};"),
-Self::Quads => unreachable!("quads are written whole"),
+            Self::Quads => unreachable!("quads are written whole"),
             Self::Pages(_) | Self::Texture => format!("trait_write({at}, {word});"),
         }
     }

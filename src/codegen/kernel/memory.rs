@@ -299,11 +299,7 @@ impl Kernel<'_> {
                     .zip(ty.scalars())
                     .enumerate()
                 {
-                    let bits = to_bits(&value, scalar); {
-                        format!("u32({value})")
-                    } else {
-                        format!("bitcast<u32>({value})")
-                    };
+                    let bits = to_bits(&value, scalar);
                     self.writer.line(match buffer {
                         Buffer::Record => format!("record[{}] = {bits};", address(word)),
                         _ => self.medium.write(&address(word), &bits),
@@ -333,7 +329,6 @@ impl Kernel<'_> {
             .any(|column| column.ty.width() > WIDEST_WRITTEN_OUT)
     }
 }
-
 
 pub(super) fn to_bits(value: &str, scalar: Scalar) -> String {
     match scalar {

@@ -59,8 +59,8 @@ pub struct Request<'a> {
 pub struct Tuning {
     /// It is slow to compile an array's run-time index.
     pub avoids_indexing: bool,
-    /// It reads a texture much faster than a buffer, though it writes one more slowly.
-    pub prefers_textures: bool,
+    /// Each access of a buffer is slow to compile and to run. It reads a texture much faster, though it writes one more slowly.
+    pub has_slow_buffers: bool,
 }
 
 pub struct Compiled {
@@ -164,7 +164,10 @@ fn compile_with(
     let alignment = if in_quads { quads::QUAD_WORDS } else { 1 };
     let layout = Layout::new(program, extents, &carried, recorded, alignment);
     let step = &procedures[Entry::Advance as usize];
-    let medium = if in_quads { Medium::Quads } else { Medium::choose(request.tuning, step, layout.state.words) };
+    let medium = match Medium::choose(request.tuning, step, layout.state.words) {
+        Medium::Buffer if in_quads => Medium::Quads,
+        medium => medium,
+    };
     require_room(layout.state.words)?;
     let mut kernel = Kernel {
         writer: Writer::default(),

@@ -6,6 +6,7 @@ use super::array::{Array, Shape};
 use super::{Abort, Evaluation, Outcome};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Domain, Expr};
+use crate::simd::widened;
 
 const SIGN: u32 = 1 << 31;
 /// The bits of the largest subnormal, after which the normal floats follow.
@@ -103,10 +104,10 @@ impl Sequence {
 
     pub fn stretch(self, cases: Range<usize>) -> Array {
         let numbers = match self.progression(&cases) {
-            Some(bits) if self.domain == Domain::Floats => {
-                let float = |position| f64::from(f32::from_bits(bits.at(position)));
-                (0..cases.len()).map(float).collect()
-            }
+            Some(bits) if self.domain == Domain::Floats => widened(
+                (0..cases.len()).map(move |position| bits.at(position)),
+                cases.len(),
+            ),
             _ => cases.clone().map(|case| self.at(case)).collect(),
         };
         Array::new(Shape::of_cases(cases), 1, numbers)

@@ -42,6 +42,10 @@ impl Evaluation<'_> {
         let sides = self.sides(claim, span)?;
         let can_be_screened = sides.can_be_screened();
         let mut tally = Tally::default();
+        if let Some(clean) = can_be_screened.then(|| sides.screen_bound()).flatten() {
+            tally.checked = clean.checked;
+            return Ok(tally);
+        }
         let mut worst: Option<Element> = None;
         for first in (0..sides.shape.len()).step_by(STRETCH) {
             let positions = first..sides.shape.len().min(first + STRETCH);

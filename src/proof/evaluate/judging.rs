@@ -11,6 +11,7 @@ use crate::interpret::is_poison;
 use crate::interpret::whole::low_bits;
 use crate::ir::{Claim, Expr, Relation};
 use crate::plan::Scalar;
+use crate::simd::vectorised;
 
 /// How many elements are screened at once.
 pub const STRETCH: usize = 256;
@@ -162,6 +163,25 @@ impl Sides<'_> {
         self.shape.len() >= 2 * STRETCH && self.parts().all(is_flat)
     }
 
+    /// The quickest way to judge every element, for a plain bound such as `error < 0.002`. `None` unless each holds.
+    pub fn screen_bound(&self) -> Option<Clean> {
+        let (None, None, [bound]) = (&self.tolerance, &self.filter, &self.right.data[..]) else {
+            return None;
+        };
+        let extreme = |sign: f64| Some(sign * greatest(&self.left.data, sign)?);
+        let holds = match self.claim.relation {
+            Relation::Less => extreme(1.0)? < *bound,
+            Relation::LessOrEqual => extreme(1.0)? <= *bound,
+            Relation::Greater => extreme(-1.0)? > *bound,
+            Relation::GreaterOrEqual => extreme(-1.0)? >= *bound,
+            _ => false,
+        };
+        (holds && bound.is_finite()).then_some(Clean {
+            checked: self.shape.len() as u64,
+            used: None,
+        })
+    }
+
     /// The quick way to judge [`STRETCH`] elements. `None` unless each is finite and holds, when
     /// [`Self::element`] has to say which.
     pub fn screen(&self, positions: Range<usize>) -> Option<Clean> {
@@ -258,5 +278,14 @@ fn stretch<'a>(
 
 #[inline(always)]
 fn each(a: &[f64; STRETCH], b: &[f64; STRETCH], work: impl Fn(f64, f64) -> f64) -> [f64; STRETCH] {
-    std::array::from_fn(|at| work(a[at], b[at]))
+    let mut results = [0.0; STRETCH];
+    vectorised(
+        #[inline(always)]
+        || {
+            for at in 0..STRETCH {
+                results[at] = work(a[at], b[at]);
+            }
+        },
+    );
+    results
 }

@@ -7,10 +7,11 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::interpret::whole;
 use crate::ir::{Axes, Expr, Op, Reduction, Source};
 use crate::plan::Scalar;
+use crate::simd::vectorised;
 
 /// How many numbers are searched for an extreme in one vectorised loop.
-const STRETCH: usize = 256;
-const ABREAST: usize = 8;
+const STRETCH: usize = 1024;
+const ABREAST: usize = 16;
 
 /// What to reduce, and how.
 #[derive(Clone, Copy)]
@@ -313,25 +314,38 @@ pub fn extreme(numbers: &[f64], sign: f64) -> Option<usize> {
 
 /// Of `sign` times each number. `None` if one is not finite.
 pub fn greatest(numbers: &[f64], sign: f64) -> Option<f64> {
-    let mut best = [f64::NEG_INFINITY; ABREAST];
-    // Zero times anything that is not finite is a NaN, which a sum keeps.
-    let mut zeros = [0.0; ABREAST];
-    let mut take = |lane: usize, number: f64| {
-        let signed = sign * number;
-        best[lane] = if best[lane] > signed {
-            best[lane]
-        } else {
-            signed
-        };
-        zeros[lane] += 0.0 * number;
-    };
     let (whole, rest) = numbers.as_chunks::<ABREAST>();
-    for chunk in whole {
-        (0..ABREAST).for_each(|lane| take(lane, chunk[lane]));
-    }
-    rest.iter().for_each(|number| take(0, *number));
-    let is_finite = zeros.iter().sum::<f64>() == 0.0;
-    is_finite.then(|| best.into_iter().fold(f64::NEG_INFINITY, f64::max))
+    let (greatest, is_finite) = vectorised(
+        #[inline(always)]
+        || {
+            let mut best = [f64::NEG_INFINITY; ABREAST];
+            // Zero times anything that is not finite is a NaN, whose bits stay.
+            let mut zeros = [0u64; ABREAST];
+            for chunk in whole {
+                for lane in 0..ABREAST {
+                    let signed = sign * chunk[lane];
+                    best[lane] = if best[lane] > signed {
+                        best[lane]
+                    } else {
+                        signed
+                    };
+                    zeros[lane] |= (0.0 * signed).to_bits();
+                }
+            }
+            let greatest = best
+                .into_iter()
+                .fold(f64::NEG_INFINITY, |a, b| if a > b { a } else { b });
+            (
+                greatest,
+                f64::from_bits(zeros.into_iter().fold(0, |a, b| a | b)) == 0.0,
+            )
+        },
+    );
+    let is_finite = is_finite && rest.iter().all(|number| number.is_finite());
+    is_finite.then(|| {
+        rest.iter()
+            .fold(greatest, |best, number| best.max(sign * number))
+    })
 }
 
 fn combined(reduction: Reduction, kind: Scalar, total: f64, number: f64) -> f64 {

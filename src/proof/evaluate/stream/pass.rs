@@ -21,7 +21,7 @@ const UPLOADED_STRETCH_CASES: usize = 1 << 16;
 const SHORTEST_STRETCH: usize = 1 << 8;
 /// Of all the values of a stretch, and of all the results of a batch. These bound the memory.
 const MOST_STRETCH_NUMBERS: usize = 1 << 19;
-const MOST_BATCH_WORDS: usize = 1 << 19;
+const MOST_BATCH_WORDS: usize = 1 << 18;
 /// Each has a device of its own.
 const MOST_HELPERS: usize = 5;
 

@@ -1,8 +1,9 @@
 //! A call whose cases come straight from generators. Its kernel counts them out itself, so nothing is uploaded.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::codegen::{Compiled, from_word, to_word};
 use crate::diagnostic::Span;
@@ -10,15 +11,17 @@ use crate::ir::{
     Call, Collection, Column, ColumnId, Domain, Executor, Expr, ExprKind, Instruction, Op, Program,
     Shape as Rows, Source, Step, Stmt, Type, lower,
 };
+
 use crate::plan::Scalar;
 use crate::proof::Listing;
 use crate::proof::evaluate::array::{Array, Shape};
 use crate::proof::evaluate::every::Sequence;
 use crate::proof::evaluate::origin::Origin;
 use crate::proof::evaluate::{Evaluation, Outcome, Setting};
+use crate::simd::widened;
 
 /// Starting an invocation costs a software adapter more than a short function does, so each takes several cases.
-const MOST_CASES_IN_A_ROW: usize = 16;
+const MOST_CASES_IN_A_ROW: usize = 32;
 /// In operations, and in words of results. A longer row would be slow to compile.
 const LONGEST_ROW: usize = 1024;
 const WIDEST_ROW: usize = 64;
@@ -31,8 +34,8 @@ pub struct SweptCall<'a> {
     last: ColumnId,
     arguments: Vec<Argument>,
     result: ColumnId,
-    /// For the listing: a batch of any size has the same shader.
-    wgsl: Arc<str>,
+    /// By the number of rows.
+    compiled: Mutex<BTreeMap<usize, Arc<Compiled>>>,
 }
 
 /// What the kernel left of a batch of cases.
@@ -80,6 +83,7 @@ impl<'a> SweptCall<'a> {
             }
             arguments.push(Argument::Single(single, singleton(name, value.ty.clone())));
         }
+
         let mut swept = Self {
             call,
             program,
@@ -87,13 +91,10 @@ impl<'a> SweptCall<'a> {
             last,
             arguments,
             result: last,
-            wgsl: Arc::default(),
+            compiled: Mutex::default(),
         };
         swept.add_rows();
-        Ok(swept.compile(evaluation.setting, 1).map(|compiled| Self {
-            wgsl: compiled.plan.wgsl,
-            ..swept
-        }))
+        Ok(swept.compile(evaluation.setting, 1).map(|_| swept))
     }
 
     fn add_rows(&mut self) {
@@ -139,10 +140,14 @@ impl<'a> SweptCall<'a> {
         )
     }
 
-    fn compile(&self, setting: &Setting, rows: usize) -> Option<Compiled> {
-        let sizes = BTreeMap::from([(self.program.collections.last_idx(), [rows, 1, 1])]);
-        let lowered = lower::program(&self.program, &self.program.extents(&sizes));
-        setting.engine.compile_once(&lowered)
+    fn compile(&self, setting: &Setting, rows: usize) -> Option<Arc<Compiled>> {
+        let mut known = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Entry::Vacant(free) = known.entry(rows) {
+            let sizes = BTreeMap::from([(self.program.collections.last_idx(), [rows, 1, 1])]);
+            let lowered = lower::program(&self.program, &self.program.extents(&sizes));
+            free.insert(Arc::new(setting.engine.compile_once(&lowered)?));
+        }
+        Some(known[&rows].clone())
     }
 
     /// At any trouble it gives `None`, and an ordinary call of the same cases then says what is wrong, or works round it.
@@ -176,11 +181,16 @@ impl<'a> SweptCall<'a> {
         }
         let results = state.column(self.result).expect("the results have a place");
         let row_width = self.cases_in_a_row * self.call.result.width();
-        assert_eq!(results.stride, row_width, "a row holds only results");
+        let engine = &setting.engine;
+        let mut state = engine.run_once(&compiled.plan, &singletons, setting.deadline)?;
+        if results.stride != row_width {
+            for row in 1..results.rows {
+                let padded = results.at + row * results.stride;
+                state.copy_within(padded..padded + row_width, results.at + row * row_width);
+            }
+        }
         Some(Batch {
-            state: setting
-                .engine
-                .run_once(&compiled.plan, &singletons, setting.deadline)?,
+            state,
             results_at: results.at,
             first_case: cases.start,
         })
@@ -197,10 +207,7 @@ impl<'a> SweptCall<'a> {
         let start = batch.results_at + (cases.start - batch.first_case) * kinds.len();
         let words = &batch.state[start..][..cases.len() * kinds.len()];
         let numbers = if kinds.iter().all(|kind| *kind == Scalar::Float) {
-            words
-                .iter()
-                .map(|word| from_word(*word, Scalar::Float))
-                .collect()
+            widened(words.iter().copied(), words.len())
         } else {
             let words = words.iter().zip(kinds.iter().cycle());
             words.map(|(word, kind)| from_word(*word, *kind)).collect()
@@ -214,10 +221,15 @@ impl<'a> SweptCall<'a> {
     }
 
     pub fn listing(&self) -> Listing {
+        let compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        let longest = compiled
+            .values()
+            .next_back()
+            .expect("it was compiled when it was made");
         Listing {
             name: self.call.function.name.to_string(),
             program: None,
-            wgsl: self.wgsl.clone(),
+            wgsl: longest.plan.wgsl.clone(),
         }
     }
 }
@@ -229,7 +241,7 @@ fn cases_in_a_row(call: &Call) -> usize {
     let by_width = WIDEST_ROW / call.result.width();
     match facts.loops {
         true => 1,
-        false => by_size.min(by_width).clamp(1, MOST_CASES_IN_A_ROW),
+        false => 1 << by_size.min(by_width).clamp(1, MOST_CASES_IN_A_ROW).ilog2(),
     }
 }
 
