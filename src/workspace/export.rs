@@ -66,7 +66,7 @@ fn functions_of(
     });
     let mut functions = Vec::new();
     for declaration in Checker::declarations(module) {
-        if let Some(function) = Checker::new(vec![&workspace.library]).standalone(&declaration) {
+        if let Some(function) = workspace.checker(vec![&workspace.library]).standalone(&declaration) {
             functions.extend(function);
             continue;
         }

@@ -86,7 +86,7 @@ impl<'p> Workspace<'p> {
         }
     }
 
-    fn checker<'a>(&self, layers: Vec<&'a Library>) -> Checker<'a> {
+    pub fn checker<'a>(&self, layers: Vec<&'a Library>) -> Checker<'a> {
         let mut checker = Checker::new(layers);
         checker.deadline = self.timeout.map(Deadline::after);
         checker

@@ -383,9 +383,11 @@ fn the_time_limit_covers_constants() {
     let constants: String = (0..500)
         .map(|n| format!("const float c{n} = spin({n});\n"))
         .collect();
+    // The reference compiles a call of this, which must be bounded too.
+    let total = Vec::from_iter((0..500).map(|n| format!("c{n}"))).join(" + ");
     let project = Scratch::new(&[(
-        "laws/_slow.trait",
-        &format!("namespace slow;\n{slow}\n{constants}"),
+        "laws/slow.trait",
+        &format!("namespace slow;\n{slow}\n{constants}\nfloat total() {{ return {total}; }}"),
     )]);
     project
         .interpret(&["check", "--timeout", "0.05"])

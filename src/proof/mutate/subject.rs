@@ -220,7 +220,7 @@ fn compile(workspace: &Workspace, law: LawId, pages: &[PageId]) -> Option<Compil
 
 /// Each function of a Trait law, or `None` for one that is generic. Fails if the law has a mistake.
 fn functions(workspace: &Workspace, module: &Module) -> Option<Vec<Option<Arc<Function>>>> {
-    let mut checker = Checker::new(vec![&workspace.library]);
+    let mut checker = workspace.checker(vec![&workspace.library]);
     checker.module(module);
     if checker.diagnostics.iter().any(Diagnostic::is_error) {
         return None;

@@ -1,7 +1,7 @@
 //! Makes up a call of a Trait function, from which a proof can start.
 
 use super::Definition;
-use crate::check::{Checker, ProofCell, ProofCode};
+use crate::check::{ProofCell, ProofCode};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Expr, ExprKind, Function, Type, TypeKind, Unit};
 use crate::syntax::parse_proof_cell;
@@ -47,7 +47,7 @@ impl Workspace<'_> {
             span,
             proof: None,
         };
-        let mut checker = Checker::new(vec![&self.library]);
+        let mut checker = self.checker(vec![&self.library]);
         checker.proofs(&[cell], &[], None);
         diagnostics.extend(checker.diagnostics);
         diagnostics.into_iter().find(Diagnostic::is_error)

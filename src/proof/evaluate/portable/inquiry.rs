@@ -47,7 +47,7 @@ pub enum Answer<'s> {
     Judged(Sides<'s>, Option<Failure>),
     /// A kernel faulted on the way, or a value could not be computed.
     Stopped(Failure),
-    Unknown(Doubt),
+    Unknown,
 }
 
 impl<'s> Answer<'s> {
@@ -55,7 +55,7 @@ impl<'s> Answer<'s> {
         match self {
             Self::Judged(_, failure) => failure.as_ref(),
             Self::Stopped(failure) => Some(failure),
-            Self::Unknown(_) => None,
+            Self::Unknown => None,
         }
     }
 
@@ -214,8 +214,7 @@ impl<'s> Inquiry<'s> {
                 message: error.message,
                 details: error.hints,
             }),
-            Ok(_) => Answer::Unknown(Doubt::Unfollowed),
-            Err(doubt) => Answer::Unknown(doubt),
+            _ => Answer::Unknown,
         };
         let answers = answers
             .into_iter()
