@@ -123,7 +123,7 @@ impl Gpu {
 
     pub fn run(&self, work: Work) -> Result<Vec<u32>, Failure> {
         let wgsl = work.plan.wgsl.clone();
-        let gpu = if work.plan.is_brief(work.steps) {
+        let gpu = if work.plan.is_brief(work.steps) && !work.is_one_of_many {
             self
         } else {
             self.for_long_work()
@@ -226,6 +226,7 @@ mod tests {
             steps: 1,
             every: 1,
             receive: None,
+            is_one_of_many: false,
             deadline,
         })
     }

@@ -26,6 +26,8 @@ pub struct Work<'a> {
     pub steps: usize,
     pub every: usize,
     pub receive: Option<&'a mut dyn FnMut(Received)>,
+    /// Such as a batch of a sweep. Together they are long work, however brief each is.
+    pub is_one_of_many: bool,
     pub deadline: Deadline,
 }
 

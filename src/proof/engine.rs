@@ -165,6 +165,7 @@ impl Engine {
             steps: 1,
             every: 1,
             receive: None,
+            is_one_of_many: true,
             deadline,
         };
         self.gpu().ok()??.run(work).ok()
@@ -264,6 +265,7 @@ fn on_gpu(
         steps: job.steps.unwrap_or(1),
         every: job.every,
         receive: (!job.recorded.is_empty()).then_some(&mut receive),
+        is_one_of_many: false,
         deadline: job.deadline,
     })?;
     let mut kept = vec![Vec::new(); job.kept.len()];

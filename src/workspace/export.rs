@@ -66,7 +66,10 @@ fn functions_of(
     });
     let mut functions = Vec::new();
     for declaration in Checker::declarations(module) {
-        if let Some(function) = workspace.checker(vec![&workspace.library]).standalone(&declaration) {
+        if let Some(function) = workspace
+            .checker(vec![&workspace.library])
+            .standalone(&declaration)
+        {
             functions.extend(function);
             continue;
         }

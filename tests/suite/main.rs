@@ -8,6 +8,7 @@ mod dispatch;
 mod language;
 mod language_errors;
 mod language_generated;
+mod lavapipe;
 mod loading;
 mod mounts;
 mod mutants;
