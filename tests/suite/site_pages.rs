@@ -121,7 +121,7 @@ fn a_formula_is_whole_although_its_lines_look_like_lists_and_headings() {
 fn laws_link_to_those_they_use_and_to_their_live_pages_and_back() {
     let live = "Before.\n\n## After\n\n```program\nnamespace NAME;\nstruct { integer n; } s;\nstruct { bool sane = true; } checks;\n\
                 output table<lusine.widget> panels = { lusine.value { { quantity = s.n, label = \"</script>\" } } };\n\
-                void main() { s.n = s.n + 1; }\n```\n";
+                void main() { s.n = s.n + 1; checks.sane = s.n > 0; }\n```\n";
     let project = Scratch::new(&[
         (
             "laws/half.trait",
