@@ -18,15 +18,23 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 
 /// Binary32 numbers, given by their bits, as binary64.
 #[inline(always)]
-pub fn widened(bits: impl Iterator<Item = u32>, count: usize) -> Vec<f64> {
-    let mut numbers = vec![0.0; count];
-    vectorised(
+#[allow(unsafe_code)]
+pub fn widened(bits: impl ExactSizeIterator<Item = u32>) -> Vec<f64> {
+    // `collect` would not be vectorised, and filling with zeros first takes half as long again.
+    let mut numbers = Vec::with_capacity(bits.len());
+    let room = numbers.spare_capacity_mut();
+    let written = vectorised(
         #[inline(always)]
         || {
-            for (number, bits) in numbers.iter_mut().zip(bits) {
-                *number = f64::from(f32::from_bits(bits));
+            let mut written = 0;
+            for (number, bits) in room.iter_mut().zip(bits) {
+                number.write(f64::from(f32::from_bits(bits)));
+                written += 1;
             }
+            written
         },
     );
+    // SAFETY: the loop has written that many elements, from the first on.
+    unsafe { numbers.set_len(written) };
     numbers
 }

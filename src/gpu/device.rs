@@ -40,9 +40,15 @@ pub struct Device {
 
 impl Device {
     pub fn new(adapter: &wgpu::Adapter) -> Result<Self, Failure> {
+        let mut wanted = super::launch::wanted_features();
+        // Its memory is the host's, so results can be read where they lie.
+        wanted.set(
+            wgpu::Features::MAPPABLE_PRIMARY_BUFFERS,
+            adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+        );
         let descriptor = wgpu::DeviceDescriptor {
             // The generator keeps to WebGPU's defaults, but a user's own shader may need all that the adapter has.
-            required_features: adapter.features() & super::launch::wanted_features(),
+            required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

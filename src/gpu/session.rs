@@ -56,11 +56,20 @@ fn buffer(device: &Device, words: usize, usage: BufferUsages) -> Buffer {
 }
 
 fn storage(device: &Device, words: usize) -> Buffer {
-    buffer(
-        device,
-        words,
-        BufferUsages::STORAGE | BufferUsages::COPY_SRC,
-    )
+    let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+    let features = device.device.features();
+    if !features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS) {
+        return buffer(device, words, usage);
+    }
+    // Mapping clears it on the host, far faster than a software driver would.
+    let cleared = device.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: bytes(words.max(1)),
+        usage: usage | BufferUsages::COPY_DST | BufferUsages::MAP_READ | BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    });
+    cleared.unmap();
+    cleared
 }
 
 impl<'a> Session<'a> {
@@ -195,6 +204,9 @@ impl<'a> Session<'a> {
             bytes((since + steps) / every * self.plan.frame_words).min(self.record.size());
         let mut stage = |from: &Buffer, size: u64| {
             (size > 0).then(|| {
+                if size == from.size() && from.usage().contains(BufferUsages::MAP_READ) {
+                    return from.clone();
+                }
                 let staging = buffer(self.device, size as usize / 4, BufferUsages::MAP_READ);
                 encoder.copy_buffer_to_buffer(from, 0, &staging, 0, size);
                 staging
@@ -261,6 +273,8 @@ fn read(buffers: &[Buffer]) -> Result<Vec<u32>, Failure> {
             Failure::Machine(format!("the results could not be read back: {error}"))
         })?;
         words.extend_from_slice(bytemuck::cast_slice(&view));
+        drop(view);
+        buffer.unmap();
     }
     Ok(words)
 }

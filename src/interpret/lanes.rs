@@ -22,6 +22,9 @@ type Lane = [f64; LANES];
 
 pub struct Lanes<'a> {
     registers: Vec<Box<Lane>>,
+    /// Stands in for the register of an input of width one, which is read where it lies.
+    lent: Vec<Option<&'a Lane>>,
+    may_meet_poison: bool,
     /// Takes each result, and then changes places with its register, which may have been an operand.
     spare: Box<Lane>,
     /// Each input that varies: its first register, its width and all its elements.
@@ -35,6 +38,7 @@ impl Evaluator {
         &self,
         inputs: impl Iterator<Item = &'a [f64]>,
         elements: usize,
+        may_meet_poison: bool,
     ) -> Option<Lanes<'a>> {
         if self.machine.registers.len() > MOST_REGISTERS || self.machine.rounds {
             return None;
@@ -42,6 +46,8 @@ impl Evaluator {
         let filled = |number: &f64| Box::new([*number; LANES]);
         let mut lanes = Lanes {
             registers: self.machine.registers.iter().map(filled).collect(),
+            lent: vec![None; self.machine.registers.len()],
+            may_meet_poison,
             spare: filled(&0.0),
             inputs: Vec::new(),
             returns: Vec::new(),
@@ -79,10 +85,15 @@ impl Evaluator {
         {
             return false;
         }
-        match &lanes.registers[self.result.clone()] {
-            [only] => results.extend_from_slice(&only[..]),
-            several => {
-                let element = |lane| several.iter().map(move |register| register[lane]);
+        let read = |register: usize| lanes.read(register as Register);
+        match self.result.len() {
+            1 => results.extend_from_slice(read(self.result.start)),
+            _ => {
+                let element = |lane| {
+                    self.result
+                        .clone()
+                        .map(move |register| read(register)[lane])
+                };
                 results.extend((0..LANES).flat_map(element));
             }
         }
@@ -107,11 +118,15 @@ macro_rules! specialised {
 }
 
 impl Lanes<'_> {
+    fn read(&self, register: Register) -> &Lane {
+        self.lent[register as usize].unwrap_or(&self.registers[register as usize])
+    }
+
     fn load(&mut self, first: usize) {
         for &(register, width, numbers) in &self.inputs {
             let numbers = &numbers[first * width..][..LANES * width];
             if width == 1 {
-                self.registers[register].copy_from_slice(numbers);
+                self.lent[register] = numbers.first_chunk();
                 continue;
             }
             for (component, register) in self.registers[register..][..width].iter_mut().enumerate()
@@ -140,18 +155,21 @@ impl Lanes<'_> {
                 results[lane] = work(a[lane], b[lane]);
             }
         }
-        let [a, b] = [a, b].map(|register| &*self.registers[register as usize]);
+        // As `read`, which would borrow the spare too.
+        let read = |at: Register| self.lent[at as usize].unwrap_or(&self.registers[at as usize]);
+        let [a, b] = [read(a), read(b)];
         vectorised(
             #[inline(always)]
             || each(&mut self.spare, a, b, &mut work),
         );
+        self.lent[to as usize] = None;
         std::mem::swap(&mut self.spare, &mut self.registers[to as usize]);
     }
 
     /// In how many lanes the test holds.
     #[inline(always)]
     fn count(&self, a: Register, b: Register, test: impl Fn(f64, f64) -> bool) -> usize {
-        let [a, b] = [a, b].map(|register| &*self.registers[register as usize]);
+        let [a, b] = [self.read(a), self.read(b)];
         vectorised(
             #[inline(always)]
             || {
@@ -180,7 +198,7 @@ impl Lanes<'_> {
                 Instruction::ReadInput { at, .. } => {
                     was_read[at as usize] = true;
                     // A NaN is quicker to look for than its bits.
-                    if self.count(at, at, |number, _| number.is_nan()) > 0 {
+                    if self.may_meet_poison && self.count(at, at, |number, _| number.is_nan()) > 0 {
                         (self.count(at, at, |number, _| is_poison(number)) == 0).then_some(())?;
                     }
                 }

@@ -104,10 +104,9 @@ impl Sequence {
 
     pub fn stretch(self, cases: Range<usize>) -> Array {
         let numbers = match self.progression(&cases) {
-            Some(bits) if self.domain == Domain::Floats => widened(
-                (0..cases.len()).map(move |position| bits.at(position)),
-                cases.len(),
-            ),
+            Some(bits) if self.domain == Domain::Floats => {
+                widened((0..cases.len()).map(move |position| bits.at(position)))
+            }
             _ => cases.clone().map(|case| self.at(case)).collect(),
         };
         Array::new(Shape::of_cases(cases), 1, numbers)

@@ -57,6 +57,7 @@ impl Evaluation<'_> {
                 evaluator.lanes(
                     inputs.iter().map(|array| array.data.as_slice()),
                     shape.len(),
+                    inherited.is_some(),
                 )
             })
             .flatten();

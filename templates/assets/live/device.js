@@ -35,7 +35,8 @@ class Executor {
     }
     const adapter = await navigator.gpu.requestAdapter().catch(() => null);
     // A program may call a shader that uses `f16`.
-    const requiredFeatures = adapter?.features.has("shader-f16") ? /** @type {const} */ (["shader-f16"]) : [];
+    /** @type {GPUFeatureName[]} */
+    const requiredFeatures = adapter?.features.has("shader-f16") ? ["shader-f16"] : [];
     const device = await adapter?.requestDevice({ requiredFeatures }).catch(() => null);
     if (!device) throw new Error("This browser has WebGPU, but offers no GPU adapter.");
     device.lost.then(() => onLost(new Error("The GPU device was lost.")));

@@ -15,13 +15,13 @@ use crate::ir::{Executor, Instruction, Slot, Source};
 use crate::proof::STACK_BYTES;
 use crate::proof::evaluate::{Evaluation, Outcome};
 
-const STRETCH_CASES: usize = 1 << 14;
+const STRETCH_CASES: usize = 1 << 13;
 /// Where each stretch goes to the adapter and back, a longer one hides more of that.
 const UPLOADED_STRETCH_CASES: usize = 1 << 16;
 const SHORTEST_STRETCH: usize = 1 << 8;
 /// Of all the values of a stretch, and of all the results of a batch. These bound the memory.
 const MOST_STRETCH_NUMBERS: usize = 1 << 19;
-const MOST_BATCH_WORDS: usize = 1 << 18;
+const MOST_BATCH_WORDS: usize = 1 << 19;
 /// Each has a device of its own.
 const MOST_HELPERS: usize = 5;
 

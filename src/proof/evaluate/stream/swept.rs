@@ -21,7 +21,7 @@ use crate::proof::evaluate::{Evaluation, Outcome, Setting};
 use crate::simd::widened;
 
 /// Starting an invocation costs a software adapter more than a short function does, so each takes several cases.
-const MOST_CASES_IN_A_ROW: usize = 32;
+const MOST_CASES_IN_A_ROW: usize = 64;
 /// In operations, and in words of results. A longer row would be slow to compile.
 const LONGEST_ROW: usize = 1024;
 const WIDEST_ROW: usize = 64;
@@ -207,7 +207,7 @@ impl<'a> SweptCall<'a> {
         let start = batch.results_at + (cases.start - batch.first_case) * kinds.len();
         let words = &batch.state[start..][..cases.len() * kinds.len()];
         let numbers = if kinds.iter().all(|kind| *kind == Scalar::Float) {
-            widened(words.iter().copied(), words.len())
+            widened(words.iter().copied())
         } else {
             let words = words.iter().zip(kinds.iter().cycle());
             words.map(|(word, kind)| from_word(*word, *kind)).collect()
