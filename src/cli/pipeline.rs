@@ -186,6 +186,7 @@ impl Run<'_> {
     }
 
     fn prove(&self, report: &mut Report) {
+        site::prepare_theme();
         report.outcome = proof::prove(&report.project, self.options, self.engine, &Progress::new());
         drop_follow_on_errors(&report.project, &mut report.outcome.diagnostics);
         report.faults.clone_from(&report.outcome.machine_faults);

@@ -6,12 +6,17 @@
 
 use std::ffi::OsStr;
 use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const SWITCH: &str = "GALLIVM_PERF";
 /// Where the Vulkan loader finds drivers. The second name is the older.
 const DRIVER_LISTS: [&str; 2] = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 const LIBRARY: &str = "libvulkan_lvp.so";
+
+/// The loader's list of drivers to leave out, and those of Mesa that reach their hardware only through `/dev/dri`.
+const LEFT_OUT: &str = "VK_LOADER_DRIVERS_DISABLE";
+const DRM_DRIVERS: &str = "intel_*,radeon_*,nouveau_*,asahi_*";
 
 static SKIPS_OPTIMISER: AtomicBool = AtomicBool::new(false);
 
@@ -20,6 +25,10 @@ static SKIPS_OPTIMISER: AtomicBool = AtomicBool::new(false);
 pub fn without_optimiser<T>(find: impl FnOnce() -> T) -> T {
     if !cfg!(all(target_os = "linux", target_env = "gnu")) || std::env::var_os(SWITCH).is_some() {
         return find();
+    }
+    // Loading them to find nothing is a fourteenth of a short build.
+    if std::env::var_os(LEFT_OUT).is_none() && !Path::new("/dev/dri").exists() {
+        set_variable(LEFT_OUT, DRM_DRIVERS);
     }
     set_variable(SWITCH, "nopt");
     let found = find();

@@ -34,6 +34,7 @@ pub use self::files::{Body, Digests, Files, Rendered};
 use self::library::Library;
 use self::page::Drafter;
 use self::theme::Theme;
+pub use self::theme::prepare as prepare_theme;
 use crate::diagnostic::Diagnostic;
 use crate::fingerprint::Fingerprint;
 use crate::html::{Text, put};

@@ -6,6 +6,7 @@ mod guarded;
 mod script;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
 use tera::{Context, Tera};
@@ -18,6 +19,17 @@ use crate::fingerprint::Fingerprint;
 use crate::project::{PageKind, Project, ThemeContent};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
+
+static BUILT_IN_THEME: LazyLock<Theme<'static>> = LazyLock::new(|| {
+    let mut theme = Theme::default();
+    theme.compile().expect("the built-in templates are tested");
+    theme
+});
+
+/// Has an idle core compile the built-in templates, ahead of their use.
+pub fn prepare() {
+    rayon::spawn(|| _ = LazyLock::force(&BUILT_IN_THEME));
+}
 
 #[derive(Default)]
 pub struct Theme<'a> {
@@ -42,6 +54,9 @@ impl<'a> Theme<'a> {
                 );
             }
         }
+        if theme.own.is_empty() {
+            return (Self::built_in(), Vec::new());
+        }
         match theme.compile() {
             Ok(()) => (theme, Vec::new()),
             Err(error) => (Self::built_in(), theme.explain(&error, None)),
@@ -49,9 +64,12 @@ impl<'a> Theme<'a> {
     }
 
     pub fn built_in() -> Self {
-        let mut theme = Self::default();
-        theme.compile().expect("the built-in templates are tested");
-        theme
+        Self {
+            tera: BUILT_IN_THEME.tera.clone(),
+            own: BTreeMap::new(),
+            ids: BUILT_IN_THEME.ids.clone(),
+            fingerprint: BUILT_IN_THEME.fingerprint,
+        }
     }
 
     fn compile(&mut self) -> Result<(), tera::Error> {
