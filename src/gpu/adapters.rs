@@ -113,10 +113,12 @@ impl Gpu {
             }
             let _one_at_a_time = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
             let found = lavapipe::with_optimiser(find).ok()?;
-            found
-                .into_iter()
-                .find(|gpu| gpu.info == self.info)
-                .map(Box::new)
+            let gpu = found.into_iter().find(|gpu| gpu.info == self.info)?;
+            #[cfg(target_os = "linux")]
+            if let Some(Ok(first)) = super::workers::spread(|| Device::new(&gpu.adapter)) {
+                gpu.idle.lock().ok()?.push(first);
+            }
+            Some(Box::new(gpu))
         };
         self.optimising.get_or_init(load).as_deref().unwrap_or(self)
     }

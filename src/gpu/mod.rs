@@ -8,6 +8,8 @@ mod pace;
 mod run;
 mod session;
 mod texture;
+#[cfg(target_os = "linux")]
+mod workers;
 
 pub use adapters::{Gpu, INSTALL_ADVICE, list};
 pub use launch::{interpreter_limits, require_within};
