@@ -162,6 +162,11 @@ impl Kernel<'_> {
                 format!("trait_frame + control.{}.frame_at", self.collections[id]),
                 &self.layout.frame,
             ),
+            // Where lanes have parted, the driver that needs a texture reads the control buffer a lane at a time.
+            _ if self.medium == Medium::Texture => (
+                format!("{}u", self.layout.state.region(collection).at),
+                &self.layout.state,
+            ),
             _ => (
                 format!("control.{}.at", self.collections[id]),
                 &self.layout.state,

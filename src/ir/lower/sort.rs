@@ -105,11 +105,12 @@ impl Sorter {
         key_count: usize,
         order: ColumnId,
     ) -> Sorted {
-        let slots = procedure.collection("slots", self.rows);
+        // Apart from the order, which is read far more often, so that more of that stays in a cache.
+        let sorted = procedure.collection("sorted", self.rows);
         let halfway = procedure.collection("halfway", self.rows);
         let [halfway_keys, halfway_rows] =
             ["key", "row"].map(|name| procedure.column(name, Type::Integer, halfway));
-        let sorted_keys = procedure.column("sorted_key", Type::Integer, slots);
+        let sorted_keys = procedure.column("sorted_key", Type::Integer, sorted);
 
         let low_digit = |key: &Expr| key & Expr::integer(self.radix - 1);
         self.pass(procedure, keys, &low_digit, &|code, from, to, key| {
