@@ -14,6 +14,7 @@ pub struct Phase<'p> {
     pub access: Access,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly every node is a phase")]
 pub enum Node<'p> {
     Phase(Phase<'p>),
     If(ColumnId, Vec<Node<'p>>, Vec<Node<'p>>),

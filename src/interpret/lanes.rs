@@ -21,6 +21,10 @@ const EVALUATIONS_BETWEEN_CHECKS: usize = 64;
 type Lane = [f64; LANES];
 
 pub struct Lanes<'a> {
+    #[expect(
+        clippy::vec_box,
+        reason = "a register changes places with the spare, by its pointer"
+    )]
     registers: Vec<Box<Lane>>,
     /// Stands in for the register of an input of width one, which is read where it lies.
     lent: Vec<Option<&'a Lane>>,

@@ -68,6 +68,10 @@ pub struct PassBinding {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a dispatch has only a few bindings"
+)]
 pub enum Contents {
     /// What no field gives is zero.
     Buffer(Vec<Field>),
