@@ -277,16 +277,20 @@ impl Checker<'_> {
     ) -> Checked<Arc<Function>> {
         let inferred: Vec<&Inferred> = instance.inferred.iter().map(|(_, value)| value).collect();
         let key = Fingerprint::of(&(instance.declaration.key(), inferred, &instance.given));
-        if let Some(known) = self.functions.get(&key) {
-            return known.clone();
+        if let Some((known, levels)) = self.functions.get(&key).cloned() {
+            // So that the limit does not depend on the order of a file.
+            return self.descend(levels, span).and(known);
         }
         let name = &instance.declaration.item.name;
         self.require_no_cycle(key, name, span)?;
+        let deepest = std::mem::replace(&mut self.deepest, self.depth);
         let checked = self.deeper(span, |checker| checker.function(instance, key));
+        let levels = self.deepest - self.depth;
+        self.deepest = self.deepest.max(deepest);
         if let (Ok(function), None) = (&checked, instance.declaration.home.in_proof) {
             self.require_small(function, name.span)?;
         }
-        self.functions.insert(key, checked.clone());
+        self.functions.insert(key, (checked.clone(), levels));
         checked
     }
 

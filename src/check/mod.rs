@@ -74,7 +74,8 @@ pub struct Checker<'a> {
     frame: Frame,
     /// The frames that wait for this one, outermost first.
     outer: Vec<Frame>,
-    functions: HashMap<Fingerprint, Checked<Arc<Function>>>,
+    /// Each instance, with how deep its expressions and calls nest.
+    functions: HashMap<Fingerprint, (Checked<Arc<Function>>, usize)>,
     constants: HashMap<Fingerprint, Checked<Expr>>,
     structs: HashMap<Fingerprint, Checked<Type>>,
     /// What each constant and struct reaches that is defined twice. A function keeps that among its facts.
@@ -85,6 +86,8 @@ pub struct Checker<'a> {
     program: program::Builder,
     script: script::Builder,
     depth: usize,
+    /// The greatest depth that the function being checked has reached.
+    deepest: usize,
     /// A limit has been reached, so nothing more is expanded.
     halted: bool,
 }
@@ -110,6 +113,7 @@ impl<'a> Checker<'a> {
             program: program::Builder::default(),
             script: script::Builder::default(),
             depth: 0,
+            deepest: 0,
             halted: false,
         }
     }
@@ -149,13 +153,20 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        if self.depth >= DEEPEST_CHECK {
+    /// Notes that code nests this much below the present depth.
+    fn descend(&mut self, levels: usize, span: Span) -> Checked<()> {
+        if self.depth + levels > DEEPEST_CHECK {
             let message = format!(
                 "expressions and calls nest more than {DEEPEST_CHECK} deep here, which is the limit"
             );
             return self.halt(Diagnostic::error(span, message));
         }
+        self.deepest = self.deepest.max(self.depth + levels);
+        Ok(())
+    }
+
+    fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.descend(1, span)?;
         self.depth += 1;
         let checked = check(self);
         self.depth -= 1;

@@ -65,11 +65,9 @@ fn functions_of(
         reached(compiled.scripts.proofs.iter().flatten())
     });
     let mut functions = Vec::new();
+    let mut checker = workspace.checker(vec![&workspace.library]);
     for declaration in Checker::declarations(module) {
-        if let Some(function) = workspace
-            .checker(vec![&workspace.library])
-            .standalone(&declaration)
-        {
+        if let Some(function) = checker.standalone(&declaration) {
             functions.extend(function);
             continue;
         }

@@ -167,3 +167,18 @@ fn each_limit_is_named() {
             .says(limit);
     }
 }
+
+#[test]
+fn a_chain_of_calls_past_the_limit_is_refused_in_either_order() {
+    let link = |n: usize| format!("float f{n}(float x) {{ return f{}(x) + 1; }}\n", n + 1);
+    let mut chain: Vec<String> = (0..3000).map(link).collect();
+    chain.push("float f3000(float x) { return x; }\n".into());
+    for _ in 0..2 {
+        let law = format!("namespace chain;\n{}", chain.concat());
+        Scratch::new(&[("laws/chain.trait", &law)])
+            .run(&["check", "--adapter", "interpreter"])
+            .exits(2)
+            .says("nest more than 4096 deep");
+        chain.reverse();
+    }
+}

@@ -122,6 +122,23 @@ float unused(float x) { return 456 * x; }";
 }
 
 #[test]
+fn no_example_is_given_for_any_function_that_reaches_an_error() {
+    let law = "namespace kit;
+float wrong(float x) { return x + 1 m; }
+float first(float x) { return wrong(x); }
+float second(float x) { return first(x); }
+float unknown(gadget x) { return 1; }
+float third(float x) { return unknown(x); }
+float right(float x) { return x; }";
+    let listed = functions(&Scratch::new(&[("laws/kit.trait", law)]));
+    let callable = listed.iter().map(|function| function["callable"] == true);
+    assert!(
+        callable.eq([false, false, false, false, false, true]),
+        "{listed:?}"
+    );
+}
+
+#[test]
 fn the_example_of_each_trait_function_runs_and_is_then_counted() {
     let law = "namespace kit;
 struct body { float<kg> mass; };

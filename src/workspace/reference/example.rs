@@ -1,57 +1,58 @@
 //! Makes up a call of a Trait function, from which a proof can start.
 
 use super::Definition;
-use crate::check::{ProofCell, ProofCode};
+use crate::check::{Checker, ProofCell, ProofCode};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Expr, ExprKind, Function, Type, TypeKind, Unit};
 use crate::syntax::parse_proof_cell;
-use crate::workspace::Workspace;
 
 /// Stands for a length that is a template's parameter, or has a name.
 const SOME_LENGTH: usize = 3;
 const LONGEST_WRITTEN: usize = 64;
 
-impl Workspace<'_> {
-    /// A call that compiles on any page, or the reason why none could be made.
-    pub(super) fn example(
-        &self,
-        function: &Function,
-        definition: &Definition,
-        namespace: &str,
-    ) -> Result<String, String> {
-        let mut writer = Writer {
-            function,
-            namespace,
-            floats: 0,
-        };
-        let mut arguments = Vec::new();
-        for parameter in &function.parameters {
-            let name = &parameter.name.text;
-            let reason = || format!("only a proof can choose what to pass for `{name}`");
-            arguments.push(writer.value(&parameter.ty).ok_or_else(reason)?);
-        }
-        let call = format!("{}({})", definition.full_name, arguments.join(", "));
-        match self.first_error(&format!("print({call});"), definition.span) {
-            Some(error) => Err(format!("`{call}` does not compile: {}", error.message)),
-            None => Ok(call),
-        }
+/// A call that compiles on any page, or the reason why none could be made. A law's examples share a checker, so that what
+/// they reach is checked once.
+pub(super) fn example(
+    checker: &mut Checker,
+    function: &Function,
+    definition: &Definition,
+    namespace: &str,
+) -> Result<String, String> {
+    let mut writer = Writer {
+        function,
+        namespace,
+        floats: 0,
+    };
+    let mut arguments = Vec::new();
+    for parameter in &function.parameters {
+        let name = &parameter.name.text;
+        let reason = || format!("only a proof can choose what to pass for `{name}`");
+        arguments.push(writer.value(&parameter.ty).ok_or_else(reason)?);
     }
+    let call = format!("{}({})", definition.full_name, arguments.join(", "));
+    match first_error(checker, &format!("print({call});"), definition.span) {
+        Some(error) => Err(format!("`{call}` does not compile: {error}")),
+        None => Ok(call),
+    }
+}
 
-    /// Of a cell that stands in no file. `near` is a place in any.
-    fn first_error(&self, code: &str, near: Span) -> Option<Diagnostic> {
-        let span = Span::new(near.file, 0..code.len());
-        let mut diagnostics = Vec::new();
-        let cell = ProofCell {
-            code: ProofCode::Statements(parse_proof_cell(code, span, &mut diagnostics)),
-            text: code,
-            span,
-            proof: None,
-        };
-        let mut checker = self.checker(vec![&self.library]);
-        checker.proofs(&[cell], &[], None);
-        diagnostics.extend(checker.diagnostics);
-        diagnostics.into_iter().find(Diagnostic::is_error)
-    }
+/// Of a cell that stands in no file. `near` is a place in any.
+fn first_error(checker: &mut Checker, code: &str, near: Span) -> Option<String> {
+    let span = Span::new(near.file, 0..code.len());
+    let mut diagnostics = Vec::new();
+    let cell = ProofCell {
+        code: ProofCode::Statements(parse_proof_cell(code, span, &mut diagnostics)),
+        text: code,
+        span,
+        proof: None,
+    };
+    let notes = checker.proofs(&[cell], &[], None).notes;
+    diagnostics.append(&mut checker.diagnostics);
+    let error = diagnostics.into_iter().find(Diagnostic::is_error);
+    // A checker reports each mistake once.
+    let prints = notes.is_ok_and(|notes| !notes.instructions.is_empty());
+    let earlier = (!prints).then(|| "it reaches code that has an error".into());
+    error.map(|error| error.message).or(earlier)
 }
 
 struct Writer<'a> {

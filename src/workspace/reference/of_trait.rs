@@ -2,6 +2,7 @@
 
 use index_vec::IndexVec;
 
+use super::example::example;
 use super::{Call, Definition, DefinitionKind, Examples};
 use crate::diagnostic::Span;
 use crate::project::LawId;
@@ -59,6 +60,7 @@ impl Workspace<'_> {
         laws: &IndexVec<LawId, LawFacts>,
         examples: Examples,
     ) -> Vec<Finding> {
+        let mut checker = self.checker(vec![&self.library]);
         let complete = |((item, _), definition): ((&Item, _), &Definition)| {
             let is_inside =
                 |(at, _): &&(Span, LawId)| (item.span.start..item.span.end).contains(&at.start);
@@ -66,9 +68,12 @@ impl Workspace<'_> {
             let calls = uses.filter_map(|(at, used)| self.call_at(*at, &laws[*used]));
             let wants_example = examples == Examples::All || definition.proofs.is_empty();
             let example = match &item.kind {
-                ItemKind::Function(function) if wants_example => {
-                    Some(self.example(function, definition, &facts.namespace))
-                }
+                ItemKind::Function(function) if wants_example => Some(example(
+                    &mut checker,
+                    function,
+                    definition,
+                    &facts.namespace,
+                )),
                 _ => None,
             };
             Finding {
