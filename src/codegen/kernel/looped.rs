@@ -74,6 +74,12 @@ impl Kernel<'_> {
                 kernel.writer.line(format!("trait_row *= {abreast};"));
                 kernel.writer.line("let trait_first_row = trait_row;");
             }
+            let lanes = kernel.lanes(&named, abreast);
+            // Another invocation may already have stored the singletons' new values. Before any lane returns, one read
+            // serves them all.
+            kernel.each_lane(&lanes, |kernel| {
+                kernel.fetch(&kernel.among(&needed, None), Buffer::Before)
+            });
             let in_any: Vec<String> = collections
                 .iter()
                 .map(|collection| own_row(kernel, *collection))
@@ -86,10 +92,7 @@ impl Kernel<'_> {
             kernel
                 .writer
                 .line(format!("if (!({in_any})) {{ return; }}"));
-            let lanes = kernel.lanes(&named, abreast);
             kernel.each_lane(&lanes, |kernel| {
-                // Another invocation may already have stored the singletons' new values.
-                kernel.fetch(&kernel.among(&needed, None), Buffer::Before);
                 for &collection in &collections {
                     kernel.when(may_reach(kernel, collection), |kernel| {
                         kernel.fetch(&kernel.among(&needed, Some(collection)), Buffer::State)

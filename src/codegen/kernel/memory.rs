@@ -59,12 +59,22 @@ impl Kernel<'_> {
         Binding::list(roles)
     }
 
+    /// Whether each entry point starts by copying the control buffer. Once a lane has returned, the driver that needs
+    /// quads compiles each read of it to a loop over the lanes.
+    pub(super) fn copies_control(&self) -> bool {
+        self.medium == Medium::Quads
+    }
+
     /// The declarations that open the shader.
     pub(super) fn declarations(&self, bindings: &[Binding]) -> String {
         let mut text = control::declaration(&self.collections.raw) + &status::declaration();
         let mut pages = (0..).map(page_name);
         for binding in bindings {
             let variable = match binding.role {
+                Role::Control if self.copies_control() => {
+                    text += "var<private> control: TraitControl;\n";
+                    "trait_control: TraitControl".into()
+                }
                 Role::Control => "control: TraitControl".into(),
                 Role::Status => "status: TraitStatus".into(),
                 Role::Record => "record: array<u32>".into(),

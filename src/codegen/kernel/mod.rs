@@ -310,6 +310,9 @@ impl Kernel<'_> {
         if self.writer.uses("trait_zero") {
             self.writer.prepend("trait_zero = control.zero;");
         }
+        if self.copies_control() {
+            self.writer.prepend("control = trait_control;");
+        }
         let head = format!(
             "@compute @workgroup_size({workgroup_size})\nfn {name}(@builtin(global_invocation_id) id: vec3u)"
         );
