@@ -10,6 +10,7 @@ use super::{Cost, Project, compare};
 const ELEMENTS: usize = 1 << 22;
 const STEPS: usize = 100;
 const LANES: usize = 256;
+const ROUNDS: usize = 7;
 
 const SHADER: &str = "@group(0) @binding(0) var<storage, read> before: array<f32>;
 @group(0) @binding(1) var<storage, read_write> next: array<f32>;
@@ -43,21 +44,20 @@ pub fn dispatch() {
             PAGE,
             &[("ELEMENTS", ELEMENTS), ("STEPS", STEPS), ("LANES", LANES)],
         );
-        let bare = |_| {
+        // The two take turns, since a machine's speed drifts, and the round with the median ratio is shown.
+        let mut rounds = [(); ROUNDS].map(|()| {
+            let ours = project.run(&["check", "--no-cache"]).seconds;
             let began = Instant::now();
             assert!((mean_after_bare_calls(&wgsl) - 0.5).abs() < 1e-4);
-            began.elapsed().as_secs_f64()
-        };
-        let seconds = (0..3).map(bare).fold(f64::INFINITY, f64::min);
+            [ours, began.elapsed().as_secs_f64()]
+        });
+        rounds.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+        let [ours, bare] = rounds[ROUNDS / 2].map(|seconds| Cost {
+            seconds,
+            mebibytes: 0.0,
+        });
         let what = format!("2^22 elements for 100 steps, {what}, against bare wgpu");
-        compare(
-            &what,
-            project.best(&["check", "--no-cache"]),
-            Cost {
-                seconds,
-                mebibytes: 0.0,
-            },
-        );
+        compare(&what, ours, bare);
     }
 }
 

@@ -62,7 +62,7 @@ struct Run<'s, 'w> {
     work: Work<'w>,
     /// How many frames the record buffer holds.
     room: usize,
-    /// As it was when it was last read back.
+    /// As it was when it was last read back. The submission that ends a run always reads it.
     state: Vec<u32>,
     done: usize,
     pace: Pace,
@@ -80,15 +80,14 @@ const SINGLE: Submission = Submission {
 impl Run<'_, '_> {
     fn start(&mut self) -> Result<(), Failure> {
         let plan = self.work.plan;
-        if plan.start.dispatches.is_empty() {
+        let mut has_started = plan.start.dispatches.is_empty();
+        if has_started {
             self.state = self.work.initial.to_vec();
         }
         // A `for` of unknown length may span submissions.
-        while self.state.is_empty() {
+        while !has_started {
             let readings = self.submit(&plan.start, SINGLE)?;
-            if finished_steps(plan, &plan.start, &readings, 0)? == 1 {
-                self.state = readings.state;
-            }
+            has_started = finished_steps(plan, &plan.start, &readings, 0)? == 1;
         }
         self.hand_over_state();
         Ok(())
@@ -129,11 +128,8 @@ impl Run<'_, '_> {
         if let Some(receive) = self.work.receive.as_mut().filter(|_| !frames.is_empty()) {
             receive(Received::Frames(frames));
         }
-        if submission.reads_state && taken == asked {
-            self.state = readings.state;
-            if stops_to_record {
-                self.hand_over_state();
-            }
+        if submission.reads_state && taken == asked && stops_to_record {
+            self.hand_over_state();
         }
         Ok(())
     }
@@ -143,7 +139,6 @@ impl Run<'_, '_> {
         if !plan.show.dispatches.is_empty() {
             let readings = self.submit(&plan.show, SINGLE)?;
             require_sound(plan, &readings, self.done)?;
-            self.state = readings.state;
         }
         Ok(())
     }
@@ -152,7 +147,7 @@ impl Run<'_, '_> {
         if self.work.deadline.has_passed() {
             return Err(Failure::Timeout);
         }
-        self.session.submit(routine, submission)
+        self.session.submit(routine, submission, &mut self.state)
     }
 
     fn hand_over_state(&mut self) {

@@ -34,11 +34,11 @@ pub struct Submission {
     pub reads_state: bool,
 }
 
+#[derive(Default)]
 pub struct Readings {
     pub status: Vec<u32>,
     /// As many frames as the submission would record if it finished every step.
     pub frames: Vec<u32>,
-    pub state: Vec<u32>,
 }
 
 fn bytes(words: usize) -> u64 {
@@ -55,21 +55,31 @@ fn buffer(device: &Device, words: usize, usage: BufferUsages) -> Buffer {
     })
 }
 
-fn storage(device: &Device, words: usize) -> Buffer {
+/// It holds `start`, and zeros after that.
+fn storage(device: &Device, words: usize, start: &[u32]) -> Result<Buffer, Failure> {
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+    let start: &[u8] = bytemuck::cast_slice(start);
     let features = device.device.features();
     if !features.contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS) {
-        return buffer(device, words, usage);
+        let made = buffer(device, words, usage);
+        device.check()?;
+        device.queue.write_buffer(&made, 0, start);
+        return Ok(made);
     }
-    // Mapping clears it on the host, far faster than a software driver would.
-    let cleared = device.device.create_buffer(&wgpu::BufferDescriptor {
+    // Mapping clears it on the host, far faster than a software driver would, and the queue need keep no copy of `start`.
+    let made = device.device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size: bytes(words.max(1)),
         usage: usage | BufferUsages::COPY_DST | BufferUsages::MAP_READ | BufferUsages::MAP_WRITE,
         mapped_at_creation: true,
     });
-    cleared.unmap();
-    cleared
+    device.check()?;
+    made.get_mapped_range_mut(..)
+        .map_err(|error| Failure::Machine(format!("a buffer could not be filled: {error}")))?
+        .slice(..start.len())
+        .copy_from_slice(start);
+    made.unmap();
+    Ok(made)
 }
 
 impl<'a> Session<'a> {
@@ -83,29 +93,25 @@ impl<'a> Session<'a> {
     ) -> Result<Self, Failure> {
         let shader = device.shader(plan, deadline)?;
         let control = buffer(device, plan.control.len(), BufferUsages::UNIFORM);
-        let [status, record, before] = [
-            plan.status_words,
-            frames * plan.frame_words,
-            plan.before_words,
-        ]
-        .map(|words| storage(device, words));
+        let status = storage(device, plan.status_words, &[])?;
+        let record = storage(device, frames * plan.frame_words, &[])?;
+        let before = storage(device, plan.before_words, &[])?;
         let binds_texture = plan
             .bindings
             .iter()
             .any(|binding| binding.role == Role::Texture);
         let texture = binds_texture.then(|| StateTexture::new(device, plan.state_words));
         let whole = if binds_texture { TEXTURE_WIDTH } else { 1 };
+        let mut starts = initial.chunks(PAGE_WORDS);
         let state: Vec<Buffer> = (0..plan.state_words)
             .step_by(PAGE_WORDS)
-            .map(|start| PAGE_WORDS.min(plan.state_words - start))
-            .map(|words| storage(device, words.next_multiple_of(whole)))
-            .collect();
-        device.check()?;
-        for (buffer, page) in state.iter().zip(initial.chunks(PAGE_WORDS)) {
-            device
-                .queue
-                .write_buffer(buffer, 0, bytemuck::cast_slice(page));
-        }
+            .map(|at| {
+                PAGE_WORDS
+                    .min(plan.state_words - at)
+                    .next_multiple_of(whole)
+            })
+            .map(|words| storage(device, words, starts.next().unwrap_or_default()))
+            .collect::<Result<_, _>>()?;
         let mut pages = state.iter();
         let entry = |binding: &Binding| {
             let resource = match binding.role {
@@ -155,10 +161,12 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
+    /// If the submission reads the state, that replaces `state` in place, so that the host never holds two.
     pub fn submit(
         &mut self,
         routine: &Routine,
         submission: Submission,
+        state: &mut Vec<u32>,
     ) -> Result<Readings, Failure> {
         let Submission {
             steps,
@@ -180,8 +188,8 @@ impl<'a> Session<'a> {
                 self.backup = self
                     .state
                     .iter()
-                    .map(|page| storage(self.device, page.size() as usize / 4))
-                    .collect();
+                    .map(|page| storage(self.device, page.size() as usize / 4, &[]))
+                    .collect::<Result<_, _>>()?;
             }
             copy_pages(&mut encoder, &self.state, &self.backup);
         }
@@ -229,14 +237,15 @@ impl<'a> Session<'a> {
             .flatten()
             .for_each(|staging| staging.map_async(wgpu::MapMode::Read, .., drop));
         self.device.wait(self.deadline)?;
-        let [status, frames, state] = staged.each_ref().map(|buffers| read(buffers));
-        let mut state = state?;
-        state.truncate(self.plan.state_words);
-        Ok(Readings {
-            status: status?,
-            frames: frames?,
-            state,
-        })
+        let mut readings = Readings::default();
+        let [status, frames, pages] = &staged;
+        read(status, &mut readings.status)?;
+        read(frames, &mut readings.frames)?;
+        if reads_state {
+            read(pages, state)?;
+            state.truncate(self.plan.state_words);
+        }
+        Ok(readings)
     }
 
     /// Undoes the last submission that backed the state up.
@@ -266,8 +275,8 @@ fn copy_pages(encoder: &mut CommandEncoder, from: &[Buffer], to: &[Buffer]) {
         .for_each(|(from, to)| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
 }
 
-fn read(buffers: &[Buffer]) -> Result<Vec<u32>, Failure> {
-    let mut words = Vec::new();
+fn read(buffers: &[Buffer], words: &mut Vec<u32>) -> Result<(), Failure> {
+    words.clear();
     for buffer in buffers {
         let view = buffer.get_mapped_range(..).map_err(|error| {
             Failure::Machine(format!("the results could not be read back: {error}"))
@@ -276,5 +285,5 @@ fn read(buffers: &[Buffer]) -> Result<Vec<u32>, Failure> {
         drop(view);
         buffer.unmap();
     }
-    Ok(words)
+    Ok(())
 }
