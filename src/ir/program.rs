@@ -149,7 +149,13 @@ impl Column {
     }
 
     pub fn initial(&self, rows: usize) -> Vec<f64> {
-        let mut values = self.default.0.repeat(rows);
+        let default = &self.default.0;
+        // Zeros take no memory until they are written, which in a run on an adapter they never are.
+        let mut values = if default.iter().all(|number| number.to_bits() == 0) {
+            vec![0.0; default.len() * rows]
+        } else {
+            default.repeat(rows)
+        };
         let listed = self.listed.0.len().min(values.len());
         values[..listed].copy_from_slice(&self.listed.0[..listed]);
         values

@@ -253,7 +253,9 @@ fn require_alike(linked: &Linked, pair: [&Bound; 2], span: Span) -> Outcome<()> 
     let are_alike = match pair.map(|bound| bound.form) {
         [Form::Buffer(a), Form::Buffer(b)] => {
             let [first, second] = types.map(|ty| Layout::of(&linked.module, ty));
-            first.bytes(a) == second.bytes(b) && first.places(a).eq(second.places(b))
+            let is_same_type = a == b && first == second;
+            is_same_type
+                || (first.bytes(a) == second.bytes(b) && first.places(a).eq(second.places(b)))
         }
         [Form::Texture(a), Form::Texture(b)] => a == b,
         _ => false,
