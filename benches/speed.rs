@@ -151,7 +151,8 @@ impl Project {
                 break status;
             }
             mebibytes = mebibytes.max(peak_memory(child.id()).unwrap_or(0.0));
-            std::thread::sleep(Duration::from_millis(2));
+            // Looking takes a processor from the child, so a long run is looked at less often.
+            std::thread::sleep((began.elapsed() / 200).max(Duration::from_millis(2)));
         };
         assert!(status.success(), "docsite {arguments:?} failed");
         Cost {
