@@ -260,3 +260,9 @@ impl Device {
         }
     }
 }
+
+/// The contents of a buffer that has been mapped for reading.
+pub fn mapped(buffer: &wgpu::Buffer) -> Result<wgpu::BufferView, Failure> {
+    let view = buffer.get_mapped_range(..);
+    view.map_err(|error| Failure::Machine(format!("the results could not be read back: {error}")))
+}

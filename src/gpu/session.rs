@@ -3,7 +3,7 @@
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 use super::Failure;
-use super::device::{Device, Shader};
+use super::device::{Device, Shader, mapped};
 use super::texture::StateTexture;
 use crate::deadline::Deadline;
 use crate::plan::{Binding, PAGE_WORDS, Plan, Role, Routine, TEXTURE_WIDTH, control};
@@ -278,11 +278,7 @@ fn copy_pages(encoder: &mut CommandEncoder, from: &[Buffer], to: &[Buffer]) {
 fn read(buffers: &[Buffer], words: &mut Vec<u32>) -> Result<(), Failure> {
     words.clear();
     for buffer in buffers {
-        let view = buffer.get_mapped_range(..).map_err(|error| {
-            Failure::Machine(format!("the results could not be read back: {error}"))
-        })?;
-        words.extend_from_slice(bytemuck::cast_slice(&view));
-        drop(view);
+        words.extend_from_slice(bytemuck::cast_slice(&mapped(buffer)?));
         buffer.unmap();
     }
     Ok(())

@@ -6,7 +6,7 @@ use wgpu::{BindingResource, BindingType, Buffer, BufferUsages, CommandEncoder, T
 use super::{Prepared, layout, textures};
 use crate::deadline::Deadline;
 use crate::gpu::Failure;
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, mapped};
 use crate::resource::Resource;
 
 enum Held {
@@ -60,11 +60,6 @@ fn finish<'b>(
     read.into_iter()
         .for_each(|buffer| buffer.map_async(wgpu::MapMode::Read, .., drop));
     device.wait(deadline)
-}
-
-fn mapped(buffer: &Buffer) -> Result<wgpu::BufferView, Failure> {
-    let view = buffer.get_mapped_range(..);
-    view.map_err(|error| Failure::Machine(format!("the results could not be read back: {error}")))
 }
 
 fn texture_usage(prepared: &Prepared, index: usize) -> TextureUsages {
