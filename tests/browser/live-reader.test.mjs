@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 
 import { buildProject, launch, leaveAndReturn, repository, seriousFindings, serve } from "./harness.mjs";
 import { assertNear, openStage, pixel } from "./stage.mjs";
@@ -107,6 +107,61 @@ test("a pointer that leaves the scene is released, and a pointer alone earns Def
   assertNear(await stage.value("pointer"), [4.5, 0], 0.1);
   await stage.button("Defaults").hover();
   await atDefault.waitFor();
+});
+
+describe("what one means of pointing holds, another does not let go", () => {
+  /** The mouse rests in the middle of the scene, at (10 m, 20 m), and the pointer's button has the focus. */
+  async function hoverAndFocus(t, options) {
+    const stage = await show(t, "controls", options);
+    const canvas = stage.page.getByRole("img", { name: "Scene" });
+    await canvas.hover();
+    await stage.widget("call").evaluate((button) => button.focus({ preventScroll: true }));
+    return { stage, canvas, mouse: stage.page.mouse, keyboard: stage.page.keyboard };
+  }
+
+  /** A release waits for a step to have seen the press, so it is the second step that tells. */
+  async function assertHeldAt(stage, place) {
+    await stage.idle(3);
+    await stage.step();
+    await stage.step();
+    assert.deepEqual(await stage.value("pressed"), [true]);
+    assertNear(await stage.value("pointer"), place, 0.03);
+  }
+
+  const letGo = async (stage) => {
+    await stage.root.locator('[data-label="pressed"][data-value="false"]').waitFor();
+    await stage.root.locator('[data-label="pointer"][data-value="0,0"]').waitFor();
+  };
+
+  test("the keys', when the mouse leaves", async (t) => {
+    const { stage, mouse, keyboard } = await hoverAndFocus(t);
+    await keyboard.press("ArrowRight");
+    await keyboard.down("Space");
+    await mouse.move(0, 0);
+    await assertHeldAt(stage, [10.1, 20]);
+    await stage.widget("call").blur();
+    await letGo(stage);
+  });
+
+  test("the mouse's, when its press takes the focus from the button", async (t) => {
+    const { stage, mouse, keyboard } = await hoverAndFocus(t);
+    await keyboard.press("ArrowRight");
+    await mouse.down();
+    await assertHeldAt(stage, [10, 20]);
+    await mouse.up();
+    await mouse.move(0, 0);
+    await letGo(stage);
+  });
+
+  test("a finger's, when the mouse moves and leaves", async (t) => {
+    const { stage, canvas, mouse } = await hoverAndFocus(t, { hasTouch: true });
+    const hold = await touch(canvas);
+    await stage.root.locator('[data-label="pressed"][data-value="true"]').waitFor();
+    await mouse.move(0, 0, { steps: 10 });
+    await assertHeldAt(stage, [10, 20]);
+    await hold.lift();
+    await letGo(stage);
+  });
 });
 
 test("a fitted scene lets one row fly off, and Reset brings the first view back", async (t) => {

@@ -209,7 +209,8 @@ describe("controls", () => {
     const canvas = stage.page.getByRole("img", { name: "Scene" });
     await canvas.hover();
     await stage.step();
-    await stage.widget("call").focus();
+    // A scroll would take the scene from under the mouse, and with it the place that the keys start from.
+    await stage.widget("call").evaluate((button) => button.focus({ preventScroll: true }));
     for (const key of ["ArrowRight", "ArrowRight", "ArrowUp"]) await stage.page.keyboard.press(key);
     await stage.page.keyboard.down("Space");
     await stage.step();

@@ -7,11 +7,8 @@
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const RADIANS_PER_PIXEL = 0.01;
 
-/** Sets the fields of a scene's `pointer` widgets. */
+/** Sets the fields of a scene's `pointer` widgets. A `means` is an event's `pointerType`, or "keyboard". */
 class Pointer {
-  pressed = false;
-  present = false;
-
   /** @param {Widget[]} widgets @param {Camera} camera @param {Host} host */
   constructor(widgets, camera, host) {
     this.widgets = widgets;
@@ -25,30 +22,25 @@ class Pointer {
     return this.camera.project([0, 1, 2].map((axis) => this.host.run?.setting(position, axis) ?? 0));
   }
 
-  /** @param {number[]} pixel */
-  point(pixel) {
-    this.present = true;
-    for (const { fields } of this.widgets) this.host.run?.set(fields.position, this.camera.unproject(pixel));
+  /** @param {number[]} pixel @param {string} means */
+  point(pixel, means) {
+    for (const { fields } of this.widgets) this.host.run?.set(fields.position, this.camera.unproject(pixel), means);
     this.host.wake();
   }
 
-  /** @param {boolean} down */
-  press(down) {
-    if (down === this.pressed) return;
-    this.pressed = down;
+  /** @param {boolean} down @param {string} means */
+  press(down, means) {
     for (const { fields } of this.widgets.filter(({ fields }) => "pressed" in fields)) {
-      if (down) this.host.run?.set(fields.pressed, [1]);
-      else this.host.run?.releases.set(fields.pressed, [0]);
+      if (down) this.host.run?.set(fields.pressed, [1], means);
+      else this.host.run?.release(fields.pressed, means, [0]);
     }
     this.host.wake();
   }
 
-  /** Gives the program its own defaults back. */
-  leave() {
-    this.press(false);
-    if (this.present) for (const { fields } of this.widgets) this.host.run?.release(fields.position);
-    this.present = false;
-    this.host.wake();
+  /** Gives the program its own defaults back. @param {string} means */
+  leave(means) {
+    this.press(false, means);
+    for (const { fields } of this.widgets) this.host.run?.release(fields.position, means);
   }
 
   /** @param {Widget} widget */
@@ -59,13 +51,13 @@ class Pointer {
     button.onkeydown = (event) => {
       const arrow = ARROW_KEYS[event.key];
       if (arrow) this.nudge(arrow);
-      else if (event.key === " ") this.press(true);
+      else if (event.key === " ") this.press(true, "keyboard");
       else return;
       event.preventDefault();
     };
-    button.onkeyup = (event) => event.key === " " && this.press(false);
+    button.onkeyup = (event) => event.key === " " && this.press(false, "keyboard");
     button.onfocus = this.host.wake;
-    button.onblur = () => this.leave();
+    button.onblur = () => this.leave("keyboard");
     return button;
   }
 
@@ -73,7 +65,8 @@ class Pointer {
   nudge(direction) {
     const { size } = this.camera;
     const stride = Math.min(...size) / 40;
-    this.point(direction.map((way, axis) => Math.max(0, Math.min(size[axis], this.pixel[axis] + way * stride))));
+    const moved = direction.map((way, axis) => Math.max(0, Math.min(size[axis], this.pixel[axis] + way * stride)));
+    this.point(moved, "keyboard");
   }
 
   /** Shows where the keyboard is pointing. @param {Pen} pen */
@@ -97,21 +90,27 @@ const SLIP = 8;
 function listenForGestures(canvas, pointer, turn, host) {
   /** What the button or finger that is down does. @type {"undecided" | "point" | "turn" | null} */
   let gesture = null;
+  /** What began the gesture. */
+  let means = "";
   let last = [0, 0];
   let holdTimer = 0;
 
   function beginPointing() {
     gesture = "point";
-    pointer?.point(last);
-    pointer?.press(true);
+    pointer?.point(last, means);
+    pointer?.press(true, means);
   }
 
+  /** A second finger has no say, nor has the mouse while a finger is down. @param {PointerEvent} event */
+  const hasSay = (event) => event.isPrimary && (!gesture || event.pointerType === means);
+
   canvas.addEventListener("pointerdown", (event) => {
-    if (!event.isPrimary || event.button !== 0) return;
+    if (!hasSay(event) || event.button !== 0) return;
+    means = event.pointerType;
     canvas.setPointerCapture(event.pointerId);
     last = [event.offsetX, event.offsetY];
     if (!pointer || !host.run || (turn && event.shiftKey)) gesture = "turn";
-    else if (event.pointerType !== "touch") beginPointing();
+    else if (means !== "touch") beginPointing();
     else {
       gesture = "undecided";
       clearTimeout(holdTimer);
@@ -119,7 +118,7 @@ function listenForGestures(canvas, pointer, turn, host) {
     }
   });
   canvas.addEventListener("pointermove", (event) => {
-    if (!event.isPrimary) return;
+    if (!hasSay(event)) return;
     const pixel = [event.offsetX, event.offsetY];
     const by = pixel.map((value, axis) => value - last[axis]);
     if (gesture === "undecided") {
@@ -129,19 +128,18 @@ function listenForGestures(canvas, pointer, turn, host) {
     }
     last = pixel;
     if (gesture === "turn") turn?.(by);
-    else if (!(turn && event.shiftKey)) pointer?.point(pixel);
+    else if (!(turn && event.shiftKey)) pointer?.point(pixel, event.pointerType);
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (!event.isPrimary) return;
+    if (!hasSay(event)) return;
     if (gesture === "undecided") beginPointing();
     gesture = null;
-    pointer?.press(false);
+    pointer?.press(false, event.pointerType);
   });
   // A finger leaves when it lifts, and when the browser takes it to scroll.
   canvas.addEventListener("pointerleave", (event) => {
-    if (!event.isPrimary) return;
-    gesture = null;
-    pointer?.leave();
+    if (hasSay(event)) gesture = null;
+    if (event.isPrimary) pointer?.leave(event.pointerType);
   });
   // While a finger points, the page neither scrolls nor offers a menu.
   for (const type of ["touchmove", "contextmenu"]) {

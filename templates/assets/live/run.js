@@ -11,7 +11,8 @@ const SUBMISSION_TIME = 30;
 class Run {
   /**
    * @param {Executor} executor @param {boolean} playing
-   * @param {Map<number, { word: number, value: number }>} settings What the reader has set, by the word of the state.
+   * @param {Map<number, { word: number, value: number, means?: string }>} settings What the reader has set, by the word
+   * of the state.
    */
   constructor(executor, playing, settings) {
     this.executor = executor;
@@ -64,19 +65,27 @@ class Run {
     this.owed = 0;
   }
 
-  /** @param {number} index @param {number[]} components In SI. */
-  set(index, components) {
+  /**
+   * @param {number} index @param {number[]} components In SI.
+   * @param {string} [means] What holds the field there until it lets go: the mouse, a finger, a pen or the keyboard.
+   */
+  set(index, components, means) {
     const field = this.live.fields[index];
     components.slice(0, field.width).forEach((value, component) => {
-      this.settings.set(field.at + component, { word: fieldBits(field, value), value });
+      this.settings.set(field.at + component, { word: fieldBits(field, value), value, means });
     });
     this.releases.delete(index);
     this.settingsChanged = true;
   }
 
-  /** Puts a field back to its default, once a step has seen it as it is. @param {number} index */
-  release(index) {
-    this.releases.set(index, initialValue(this.live, this.live.fields[index]));
+  /**
+   * Lets a field go, once a step has seen it as it is. Only what set it last can: a scroll takes the scene from under
+   * the mouse while keys are in use, and a click takes the focus from those keys.
+   * @param {number} index @param {string} means @param {number[]} rest What it goes back to.
+   */
+  release(index, means, rest = initialValue(this.live, this.live.fields[index])) {
+    const isHeld = this.settings.get(this.live.fields[index].at)?.means === means;
+    if (isHeld && !this.releases.has(index)) this.releases.set(index, rest);
   }
 
   /** A control's value, which may be newer than the last read-back. @param {number} index */
